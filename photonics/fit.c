@@ -54,6 +54,32 @@ static int residuals(const gsl_vector *x, void *context, gsl_vector *out) {
     return GSL_SUCCESS;
 }
 
+/* GSL's finite differences step by a share of each parameter. The centre's is near 0, and its step
+ * would be lost in rounding. */
+static int jacobian(const gsl_vector *x, void *context, gsl_matrix *out) {
+    const window *data = context;
+    const rdr_resonance line = unpack(data, x);
+    const bool drop = line.channel->port == RDR_PORT_DROP;
+    const double scale_m = data->start.linewidth_m;
+    for (size_t i = 0; i < data->count; i++) {
+        const double offset_m = data->wavelength_m[i] - line.centre_m;
+        const double shape = rdr_lorentzian(offset_m, line.linewidth_m);
+        const double by_line = drop ? 1 : -(line.level + line.tilt_per_m * offset_m);
+        const double by_background = drop ? 1 : 1 - line.contrast * shape;
+        const double shape_per_m = 8 * offset_m * pow(shape / line.linewidth_m, 2);
+        const double by_centre_per_m = by_line * line.contrast * shape_per_m;
+        const double row[PARAMETERS] = {
+            [CENTRE] = (by_centre_per_m - by_background * line.tilt_per_m) * scale_m,
+            [LOG_WIDTH] = by_centre_per_m * offset_m,
+            [CONTRAST] = by_line * shape,
+            [LEVEL] = by_background,
+            [TILT] = by_background * offset_m / scale_m};
+        for (size_t j = 0; j < x->size; j++)
+            gsl_matrix_set(out, i, j, row[j]);
+    }
+    return GSL_SUCCESS;
+}
+
 static bool read_fit(const window *data, gsl_multifit_nlinear_workspace *work, size_t parameters,
                      rdr_resonance *line) {
     double covariance[PARAMETERS * PARAMETERS];
@@ -102,8 +128,11 @@ static rdr_status refine(const rdr_spectrum *spectrum, rdr_resonance *line, bool
                          rdr_error *err) {
     window data = window_around(spectrum, line);
     const bool drop = line->channel->port == RDR_PORT_DROP;
-    gsl_multifit_nlinear_fdf problem = {
-        .f = residuals, .n = data.count, .p = drop ? TILT : PARAMETERS, .params = &data};
+    gsl_multifit_nlinear_fdf problem = {.f = residuals,
+                                        .df = jacobian,
+                                        .n = data.count,
+                                        .p = drop ? TILT : PARAMETERS,
+                                        .params = &data};
     const gsl_multifit_nlinear_parameters settings = gsl_multifit_nlinear_default_parameters();
     gsl_multifit_nlinear_workspace *work =
         gsl_multifit_nlinear_alloc(gsl_multifit_nlinear_trust, &settings, problem.n, problem.p);
@@ -111,10 +140,12 @@ static rdr_status refine(const rdr_spectrum *spectrum, rdr_resonance *line, bool
     double start[PARAMETERS] = {[CONTRAST] = line->contrast, [LEVEL] = drop ? 0 : 1};
     gsl_vector_view view = gsl_vector_view_array(start, problem.p);
     int reason = 0;
-    *converged = gsl_multifit_nlinear_init(&view.vector, &problem, work) == GSL_SUCCESS &&
-                 gsl_multifit_nlinear_driver(MOST_STEPS, 1e-8, 1e-8, 0, NULL, NULL, &reason,
-                                             work) == GSL_SUCCESS &&
-                 read_fit(&data, work, problem.p, line);
+    int status = gsl_multifit_nlinear_init(&view.vector, &problem, work);
+    if (status == GSL_SUCCESS)
+        status = gsl_multifit_nlinear_driver(MOST_STEPS, 1e-8, 1e-8, 0, NULL, NULL, &reason, work);
+    /* GSL calls it a failure if no step improves on the start, which is then the answer. */
+    *converged =
+        (status == GSL_SUCCESS || reason == GSL_ENOPROG) && read_fit(&data, work, problem.p, line);
     gsl_multifit_nlinear_free(work);
     return RDR_OK;
 }
