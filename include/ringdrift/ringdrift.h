@@ -1,6 +1,8 @@
 /** ringdrift as a library. Link with `pkg-config --cflags --libs ringdrift`, or in CMake with
  *  `find_package(ringdrift)` and `ringdrift::ringdrift`. It prints nothing, and it turns off GSL's
- *  error handler for the whole process. Outputs are written only on success. */
+ *  error handler for the whole process. The optimisers clear GLPK's hooks on their threads, and
+ *  FFTW's planner must not run on another thread during a call. Outputs are written only on
+ *  success. */
 #ifndef RINGDRIFT_RINGDRIFT_H
 #define RINGDRIFT_RINGDRIFT_H
 

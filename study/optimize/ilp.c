@@ -70,6 +70,7 @@ typedef struct {
     jmp_buf escape;
     char complaint[160];
     int32_t node_limit, nodes;
+    glp_prob *problem; /* NULL after an error, when only `glp_free_env` may be called. */
     int *rows, *columns;
     double *weights;
 } session;
@@ -82,7 +83,9 @@ static int keep_first_line(void *context, const char *text) {
 }
 
 static void escape(void *context) {
-    longjmp(((session *)context)->escape, 1);
+    session *own = context;
+    own->problem = NULL;
+    longjmp(own->escape, 1);
 }
 
 /* A limit of time would make the answer depend on the machine. */
@@ -122,7 +125,7 @@ static glp_prob *load(const rdr_ilp *ilp, session *own) {
 }
 
 static rdr_status search(rdr_ilp *ilp, session *own, rdr_ilp_answer *answer, rdr_error *err) {
-    glp_prob *problem = load(ilp, own);
+    glp_prob *problem = own->problem = load(ilp, own);
     glp_iocp options;
     glp_init_iocp(&options);
     options.msg_lev = GLP_MSG_OFF;
@@ -148,12 +151,30 @@ static rdr_status search(rdr_ilp *ilp, session *own, rdr_ilp_answer *answer, rdr
 
 static rdr_status search_guarded(rdr_ilp *ilp, session *own, rdr_ilp_answer *answer,
                                  rdr_error *err) {
-    glp_term_out(GLP_OFF);
     glp_term_hook(keep_first_line, own);
     glp_error_hook(escape, own);
     if (setjmp(own->escape))
         return rdr_fail(err, RDR_ESOLVER, "GLPK refused an integer program: %s", own->complaint);
     return search(ilp, own, answer, err);
+}
+
+/* GLPK has one environment a thread, and it may hold the problems of a program that links us. */
+static rdr_status search_in_environment(rdr_ilp *ilp, session *own, rdr_ilp_answer *answer,
+                                        rdr_error *err) {
+    enum { CREATED, FOUND };
+    const int environment = glp_init_env();
+    if (environment != CREATED && environment != FOUND) return rdr_out_of_memory(err);
+    const int printing = glp_term_out(GLP_OFF);
+    const rdr_status status = search_guarded(ilp, own, answer, err);
+    if (environment == CREATED || !own->problem) {
+        glp_free_env();
+        return status;
+    }
+    glp_delete_prob(own->problem);
+    glp_error_hook(NULL, NULL);
+    glp_term_hook(NULL, NULL);
+    glp_term_out(printing);
+    return status;
 }
 
 rdr_status rdr_ilp_solve(rdr_ilp *ilp, int32_t node_limit, rdr_ilp_answer *answer, rdr_error *err) {
@@ -166,8 +187,7 @@ rdr_status rdr_ilp_solve(rdr_ilp *ilp, int32_t node_limit, rdr_ilp_answer *answe
     ilp->values = calloc(ilp->column_count + 1, sizeof *ilp->values);
     const rdr_status status = ilp->failed || arena.failed || !ilp->values
                                   ? rdr_out_of_memory(err)
-                                  : search_guarded(ilp, &own, answer, err);
-    glp_free_env(); /* This thread's problem and hooks. */
+                                  : search_in_environment(ilp, &own, answer, err);
     rdr_arena_clear(&arena);
     return status;
 }

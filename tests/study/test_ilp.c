@@ -1,6 +1,8 @@
 #include "study/optimize/ilp.h"
 #include "tests/support/support.h"
 
+#include <glpk.h>
+
 /* Values 10 13 7 8 of weights 3 4 2 3. */
 static rdr_ilp knapsack(double least_weight, double most_weight) {
     static const double values[] = {10, 13, 7, 8}, weights[] = {3, 4, 2, 3};
@@ -43,6 +45,19 @@ static void a_malformed_program_fails_without_aborting(void **state) {
     a_knapsack_is_solved_and_proven(NULL);
 }
 
+static void a_host_programs_own_problem_survives(void **state) {
+    (void)state;
+    glp_prob *own = glp_create_prob();
+    int blocks_before = 0, blocks_after = 0;
+    glp_mem_usage(&blocks_before, NULL, NULL, NULL);
+    a_knapsack_is_solved_and_proven(NULL);
+    glp_mem_usage(&blocks_after, NULL, NULL, NULL);
+    ASSERT(blocks_after == blocks_before);
+    ASSERT(glp_term_out(GLP_ON) == GLP_ON);
+    glp_delete_prob(own);
+    glp_free_env();
+}
+
 static void threads_solve_side_by_side(void **state) {
     (void)state;
     int wrong = 0;
@@ -62,6 +77,7 @@ int main(void) {
         cmocka_unit_test(a_knapsack_is_solved_and_proven),
         cmocka_unit_test(infeasibility_is_an_answer),
         cmocka_unit_test(a_malformed_program_fails_without_aborting),
+        cmocka_unit_test(a_host_programs_own_problem_survives),
         cmocka_unit_test(threads_solve_side_by_side),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
