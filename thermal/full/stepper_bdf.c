@@ -16,8 +16,9 @@ typedef struct {
     SUNLinearSolver krylov;
     SUNNonlinearSolver newton;
     double tolerance_k;
-    double *heat; /**< b as it was before the latest change. */
-    double *jump; /**< [sensor] */
+    long short_solves; /**< In this span. */
+    double *heat;      /**< b as it was before the latest change. */
+    double *jump;      /**< [sensor] */
     rdr_reading reading;
 } bdf;
 
@@ -56,11 +57,15 @@ static int weigh_errors(N_Vector u, N_Vector weights, void *context) {
     return 0;
 }
 
-/** The problem is linear, so Newton's first step solves it. */
+/** The problem is linear, so Newton's first step solves it, unless the Krylov solver stopped short.
+ *  CVODE lets that pass on a first step, and counts on a second. */
 static int has_converged(SUNNonlinearSolver solver, N_Vector u, N_Vector step,
                          sunrealtype tolerance, N_Vector weights, void *context) {
-    (void)solver, (void)u, (void)step, (void)tolerance, (void)weights, (void)context;
-    return 0;
+    (void)solver, (void)u, (void)step, (void)tolerance, (void)weights;
+    bdf *self = context;
+    const long before = self->short_solves;
+    CVodeGetNumLinConvFails(self->cvode, &self->short_solves);
+    return self->short_solves > before ? SUN_NLS_CONV_RECVR : 0;
 }
 
 static bool set_up(bdf *self) {
@@ -133,6 +138,7 @@ static rdr_status advance(void *stepper, const double *power_w, double length_s,
     rdr_reading *reading = &self->reading;
     change_power(self, power_w);
     if (sink.take) RDR_TRY(sink.take(sink.context, reading, err));
+    self->short_solves = 0;
     bool is_sound = CVodeReInit(self->cvode, 0.0, self->state) == 0;
     for (int steps = 0; is_sound && reading->elapsed_s < length_s; steps++) {
         is_sound = steps < MAX_STEPS && take_step(self, length_s);

@@ -5,6 +5,10 @@
 #include <sunlinsol/sunlinsol_pcg.h>
 #include <sunlinsol/sunlinsol_spfgmr.h>
 
+#ifndef SUNDIALS_DOUBLE_PRECISION
+#error "SUNDIALS must be built in double precision"
+#endif
+
 enum { MAX_ITERATIONS = 2000, GMRES_VECTORS = 12 };
 
 SUNContext rdr_sundials_context(void) {
@@ -19,9 +23,9 @@ SUNContext rdr_sundials_context(void) {
 }
 
 void rdr_sundials_silence(void *cvode) {
-#if SUNDIALS_VERSION_MAJOR >= 7
-    (void)cvode;
-#else
+    /* Version 7 logs this warning to standard output, past its error handlers. */
+    CVodeSetMaxHnilWarns(cvode, -1);
+#if SUNDIALS_VERSION_MAJOR < 7
     CVodeSetErrFile(cvode, NULL);
 #endif
 }
