@@ -269,12 +269,16 @@ rdr_status rdr_store_print(const rdr_result *result, const char *command_line, F
     return failed ? rdr_out_of_memory(err) : RDR_OK;
 }
 
+uint64_t rdr_store_checksum(const void *bytes, size_t size) {
+    return summed(empty_sum, bytes, size);
+}
+
 static bool is_intact(const char *bytes, size_t size) {
     uint64_t sum = 0;
     if (size < strlen(signature) + sizeof sum || strncmp(bytes, signature, strlen(signature)) != 0)
         return false;
     memcpy(&sum, bytes + size - sizeof sum, sizeof sum);
-    return sum == summed(empty_sum, bytes, size - sizeof sum);
+    return sum == rdr_store_checksum(bytes, size - sizeof sum);
 }
 
 static void restore(tape *t) {

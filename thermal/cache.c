@@ -103,6 +103,10 @@ static sections sections_of(const rdr_package *package, size_t terms) {
     return at;
 }
 
+uint64_t rdr_cache_checksum(const void *bytes, size_t size) {
+    return rdr_mix_bytes(FORMAT, bytes, size);
+}
+
 static bool unpack(const char *bytes, size_t size, digest key, rdr_thermal_model *model) {
     header head;
     uint64_t checksum = 0;
@@ -114,7 +118,7 @@ static bool unpack(const char *bytes, size_t size, digest key, rdr_thermal_model
     const sections at = sections_of(&model->package, head.terms);
     if (size != at.end) return false;
     memcpy(&checksum, bytes + at.checksum, sizeof checksum);
-    if (checksum != rdr_mix_bytes(FORMAT, bytes, at.checksum)) return false;
+    if (checksum != rdr_cache_checksum(bytes, at.checksum)) return false;
     rdr_reduced reduced = {
         .terms = head.terms,
         .sensor_count = (size_t)model->package.probe_count + RDR_ENERGY_SENSORS,
@@ -184,7 +188,7 @@ void rdr_cache_store(const rdr_thermal_model *model) {
     memcpy(bytes + at.unpowered, model->unpowered_c, at.gain - at.unpowered);
     memcpy(bytes + at.gain, reduced->gain, at.residue - at.gain);
     memcpy(bytes + at.residue, reduced->residue, at.checksum - at.residue);
-    const uint64_t checksum = rdr_mix_bytes(FORMAT, bytes, at.checksum);
+    const uint64_t checksum = rdr_cache_checksum(bytes, at.checksum);
     memcpy(bytes + at.checksum, &checksum, sizeof checksum);
     rdr_write_file(path, bytes, at.end, &ignored);
     free(bytes);

@@ -12,4 +12,7 @@ bool rdr_cache_load(rdr_thermal_model *model);
 /** Keeps a model that was slow to build, if it can. */
 void rdr_cache_store(const rdr_thermal_model *model);
 
+/** Of all the bytes of a file before it. */
+uint64_t rdr_cache_checksum(const void *bytes, size_t size);
+
 #endif

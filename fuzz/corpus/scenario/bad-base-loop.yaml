@@ -1,0 +1,3 @@
+base: base.yaml
+====
+base: scenario.yaml
