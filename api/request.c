@@ -61,7 +61,8 @@ rdr_status rdr_request_serve(const rdr_request *request, rdr_result **result, rd
         const bool is_sweep = rdr_result_text(made, "sweep.fingerprint") != NULL;
         const rdr_report_options options = {.no_plots = !request->options.plots,
                                             .store = request->options.plots && !is_sweep,
-                                            .command_line = request->command_line};
+                                            .command_line = request->command_line,
+                                            .progress = request->options.progress};
         status = rdr_report_write(made, folder, &options, rdr_result_notes(made), err);
     }
     if (status != RDR_OK) {

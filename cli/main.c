@@ -7,11 +7,15 @@
 
 #include <ringdrift/ringdrift.h>
 
+#include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <omp.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 enum { EXIT_FAILED = 1, EXIT_BAD_INPUT = 2, EXIT_INTERRUPTED = 130 };
 
@@ -129,7 +133,26 @@ static rdr_status dispatch(rdr_arguments *arguments, rdr_error *err) {
     return simulate(arguments, err);
 }
 
+static void print_failure(rdr_status status, rdr_error *err) {
+    /* A message quotes the user's files, whose control codes a terminal would obey. */
+    for (char *at = err->message; *at; at++)
+        if (iscntrl((unsigned char)*at) && *at != '\n' && *at != '\t') *at = '?';
+    fprintf(stderr, "ringdrift: %s", err->message);
+    struct rlimit memory;
+    if (status == RDR_ENOMEM && getrlimit(RLIMIT_AS, &memory) == 0 &&
+        memory.rlim_cur != RLIM_INFINITY)
+        fprintf(stderr, " (ulimit -v allows %ju MiB)", (uintmax_t)memory.rlim_cur >> 20);
+    fputc('\n', stderr);
+}
+
+/* Or the next file to be opened would take a closed stream's number, and be given its text. */
+static void plug_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0) return;
+}
+
 int main(int argc, char **argv) {
+    plug_closed_streams();
     /* A closed pipe or a file-size limit is then a failed write, with a message. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -141,7 +164,7 @@ int main(int argc, char **argv) {
     if (status == RDR_OK && (fflush(stdout) != 0 || ferror(stdout)))
         status = rdr_fail(&err, RDR_EIO, "cannot write to standard output: %s", strerror(errno));
     if (status == RDR_OK) return EXIT_SUCCESS;
-    fprintf(stderr, "ringdrift: %s\n", err.message);
+    print_failure(status, &err);
     return status == RDR_EINPUT       ? EXIT_BAD_INPUT
            : status == RDR_ECANCELLED ? EXIT_INTERRUPTED
                                       : EXIT_FAILED;

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -11,7 +12,7 @@ static const double TERMINAL_PERIOD_S = 0.2, LOG_PERIOD_S = 5, FIRST_AFTER_S = 1
 
 enum { GRACE_S = 3 };
 
-static atomic_bool interrupted;
+static atomic_bool interrupted, writing;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
     bool quiet, terminal, drawn;
@@ -24,11 +25,14 @@ static double clock_s(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-/* Not every computation reports progress. Files are renamed into place, so leaving harms none. */
+/* Not every computation reports progress. Until the result is written, leaving harms nothing. */
 static void on_alarm(int signal_number) {
     (void)signal_number;
     static const char message[] = "\nringdrift: interrupted\n";
-    _exit(write(STDERR_FILENO, message, sizeof message - 1) < 0 ? 1 : 130);
+    if (writing) return;
+    const ssize_t ignored = write(STDERR_FILENO, message, sizeof message - 1);
+    (void)ignored;
+    _exit(130);
 }
 
 static void on_interrupt(int signal_number) {
@@ -47,6 +51,7 @@ static void draw(const char *stage, double done, double total, double now_s) {
 
 static bool update(void *context, const char *stage, double done, double total) {
     (void)context;
+    if (strcmp(stage, RDR_STAGE_WRITING) == 0) writing = true;
     if (!display.quiet && pthread_mutex_trylock(&lock) == 0) {
         const double now_s = clock_s();
         if (now_s >= display.next_s) draw(stage, done, total, now_s);
@@ -64,6 +69,9 @@ rdr_progress rdr_progress_start(bool quiet) {
     action.sa_handler = on_interrupt;
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    struct sigaction hang_up;
+    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN) /* nohup */
+        sigaction(SIGHUP, &action, NULL);
     action.sa_handler = on_alarm;
     sigaction(SIGALRM, &action, NULL);
     return (rdr_progress){.update = update};

@@ -13,6 +13,9 @@ typedef struct {
     void *context;
 } rdr_progress;
 
+/** The last stage, which soon notices an interruption and has files to clear away. */
+#define RDR_STAGE_WRITING "writing the result"
+
 static inline rdr_status rdr_progress_update(rdr_progress progress, const char *stage, double done,
                                              double total, rdr_error *err) {
     if (!progress.update || progress.update(progress.context, stage, done, total)) return RDR_OK;

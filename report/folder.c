@@ -1,12 +1,14 @@
 #include "report/folder.h"
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 bool rdr_folder_ok(rdr_folder *folder) {
     if (folder->status == RDR_OK && folder->arena.failed)
         folder->status = rdr_out_of_memory(folder->err);
+    if (folder->status == RDR_OK)
+        folder->status =
+            rdr_progress_update(folder->progress, RDR_STAGE_WRITING, 0, 0, folder->err);
     return folder->status == RDR_OK;
 }
 
@@ -39,9 +41,17 @@ void rdr_folder_write(rdr_folder *folder, const char *name, const void *bytes, s
     if (path) folder->status = rdr_write_file(path, bytes, size, folder->err);
 }
 
-void rdr_folder_remove(rdr_folder *folder, const char *name, const char *ending) {
-    const char *path = rdr_folder_path(folder, name, ending);
-    if (path && unlink(path) != 0 && errno != ENOENT)
-        folder->status =
-            rdr_fail(folder->err, RDR_EIO, "cannot replace %s: %s", path, strerror(errno));
+bool rdr_folder_retire(rdr_folder *folder, const char *name, const char *ending) {
+    const char *staged = rdr_folder_path(folder, name, ending);
+    if (!staged) return false;
+    const char *whole_name = strrchr(staged, '/') + 1;
+    const char *path = rdr_arena_printf(&folder->arena, "%s/%s", folder->destination, whole_name);
+    struct stat info;
+    if (!path || lstat(path, &info) != 0) return false;
+    if (!RDR_RESERVE(folder->outdated, folder->outdated_capacity, folder->outdated_count + 1)) {
+        folder->status = rdr_out_of_memory(folder->err);
+        return false;
+    }
+    folder->outdated[folder->outdated_count++] = whole_name;
+    return true;
 }

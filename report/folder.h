@@ -1,18 +1,32 @@
-/** The output folder. After a first failure every call does nothing, so one check serves many. */
+/** The output folder. Files are written to a hidden folder within it, and moved out only when all
+ *  are whole, so a failure leaves an earlier result as it was. After a first failure every call
+ *  does nothing, so one check serves many. */
 #ifndef RDR_REPORT_FOLDER_H
 #define RDR_REPORT_FOLDER_H
 
 #include "core/file.h"
 #include "core/memory.h"
+#include "core/progress.h"
 
 typedef struct {
-    const char *path;
+    const char *path;        /**< Of the hidden folder. */
+    const char *destination; /**< The user's. */
+    rdr_progress progress;
+    const char **outdated; /**< Names that go from the destination, whether replaced or not. */
+    size_t outdated_count, outdated_capacity;
     rdr_arena arena; /**< For whatever is needed until the folder is complete. */
     rdr_status status;
     rdr_error *err;
 } rdr_folder;
 
-/** Whether all has gone well, the arena's allocations included. */
+/** Makes the destination if need be. `rdr_folder_close` must follow. */
+rdr_folder rdr_folder_start(const char *destination, rdr_progress progress, rdr_error *err);
+/** If all has gone well, moves the files to the destination; `seal` leaves it first and enters it
+ *  last, so a folder that has that file is complete. Leaves nothing else behind. */
+rdr_status rdr_folder_close(rdr_folder *folder, const char *seal);
+
+/** Whether all has gone well, the arena's allocations included, and the user has not interrupted.
+ */
 bool rdr_folder_ok(rdr_folder *folder);
 
 /** The path of NAME + ENDING in the folder; NULL after a failure. */
@@ -22,7 +36,7 @@ const char *rdr_folder_path(rdr_folder *folder, const char *name, const char *en
 bool rdr_folder_open(rdr_folder *folder, const char *name, const char *ending, rdr_output *output);
 void rdr_folder_commit(rdr_folder *folder, rdr_output *output);
 void rdr_folder_write(rdr_folder *folder, const char *name, const void *bytes, size_t size);
-/** Removes a file if it is there. */
-void rdr_folder_remove(rdr_folder *folder, const char *name, const char *ending);
+/** Marks a file of an earlier result for removal. False if the destination has no such file. */
+bool rdr_folder_retire(rdr_folder *folder, const char *name, const char *ending);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef RDR_REPORT_REPORT_H
 #define RDR_REPORT_REPORT_H
 
+#include "core/progress.h"
 #include "result/result.h"
 
 #include <stdio.h>
@@ -15,10 +16,11 @@ typedef struct {
     bool no_plots;
     bool store; /**< Also writes what `ringdrift plot` redraws from (result/store.h). */
     const char *command_line; /**< What repeats the run, for the report; may be NULL. */
+    rdr_progress progress;
 } rdr_report_options;
 
-/** Writes summary.json, the sheets, the attachments, the plots and report.html, each whole or not
- *  at all. Without gnuplot the plots' scripts and data are still written, and `notes` says so.
+/** Writes summary.json, the sheets, the attachments, the plots and report.html, all or none of
+ *  them. Without gnuplot the plots' scripts and data are still written, and `notes` says so.
  *  Of a result that was read from a store, only the plots and the page are written. */
 rdr_status rdr_report_write(const rdr_result *result, const char *folder,
                             const rdr_report_options *options, rdr_notes *notes, rdr_error *err);

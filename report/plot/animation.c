@@ -40,10 +40,9 @@ static void print_setup(const rdr_figure *figure, const rdr_mark *map, value_ran
     const char *name = figure->def.name;
     fprintf(stream,
             "# To draw %s.gif again, run in this folder: gnuplot %s.gp\n"
-            "if (!exists(\"ending\")) { ending = \"\" }\n"
             "set encoding utf8\n"
             "set terminal gif animate delay %.0f size 900, 640 font \"Arial,12\" noenhanced\n"
-            "set output \"%s.gif\".ending\n"
+            "set output \"%s.gif\"\n"
             "data = \"%s.dat\"\n"
             "set palette defined (0 \"#440154\", 1 \"#3b528b\", 2 \"#21918c\", 3 \"#5ec962\", "
             "4 \"#fde725\")\n"

@@ -5,9 +5,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 extern char **environ;
@@ -23,21 +25,20 @@ static const char *const *pictures_of(const rdr_figure_def *figure) {
 /* One run of gnuplot. */
 typedef struct {
     const char *name, *const *pictures;
-    char ending[32]; /* Of the pictures' temporary names. */
     FILE *log;
     pid_t process;
 } drawing;
 
-void rdr_plots_remove(const rdr_result *result, rdr_folder *folder) {
+void rdr_plots_retire(const rdr_result *result, rdr_folder *folder) {
     for (const rdr_figure *figure = result->figures; figure; figure = figure->next) {
         const char *name = figure->def.name;
         /* The name goes into a script and a page as it is. */
         if (rdr_folder_ok(folder) && name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-_")])
             folder->status = rdr_fail(folder->err, RDR_EIO, "\"%s\" is not a figure's name", name);
         for (const char *const *ending = pictures_of(&figure->def); *ending; ending++)
-            rdr_folder_remove(folder, name, *ending);
-        rdr_folder_remove(folder, name, ".gp");
-        rdr_folder_remove(folder, name, ".dat");
+            rdr_folder_retire(folder, name, *ending);
+        rdr_folder_retire(folder, name, ".gp");
+        rdr_folder_retire(folder, name, ".dat");
     }
 }
 
@@ -71,13 +72,12 @@ static bool start_drawing(const rdr_figure_def *figure, rdr_folder *folder, draw
                           rdr_notes *notes) {
     const char *name = figure->name;
     *job = (drawing){.name = name, .pictures = pictures_of(figure)};
-    snprintf(job->ending, sizeof job->ending, ".%ld.tmp", (long)getpid());
+    if (!rdr_folder_ok(folder)) return false;
     /* With "./" before it, gnuplot takes no path for an option, a pipe or a home folder. */
     rdr_arena *arena = &folder->arena;
     const char *path =
         rdr_arena_printf(arena, "%s%s", *folder->path == '/' ? "" : "./", folder->path);
-    char *setup = rdr_arena_printf(arena, "cd %s; ending = \"%s\"",
-                                   rdr_gnuplot_string(arena, path ? path : ""), job->ending);
+    char *setup = rdr_arena_printf(arena, "cd %s", rdr_gnuplot_string(arena, path ? path : ""));
     char *script = rdr_arena_printf(arena, "./%s.gp", name);
     if (!rdr_folder_ok(folder)) return false;
 
@@ -111,20 +111,49 @@ static void note_failure(const drawing *job, int status, rdr_notes *notes) {
              job->name, cause);
 }
 
-static void finish_drawing(const drawing *job, rdr_folder *folder, rdr_notes *notes) {
-    /* A host program that reaps its own children leaves the status 0; the files then decide. */
+/* A host program that reaps its own children leaves the status 0; the files then decide. */
+static int await(pid_t process, rdr_folder *folder) {
     int status = 0;
-    while (waitpid(job->process, &status, 0) < 0 && errno == EINTR) {
+    while (waitpid(process, &status, WNOHANG) == 0) {
+        if (!rdr_folder_ok(folder)) kill(process, SIGKILL);
+        nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
     }
+    return status;
+}
+
+/* gnuplot does not check its writes, so on a full disk it can succeed with half a picture. */
+static bool is_cut_short(const char *path) {
+    static const char *const last_bytes[][2] = {
+        {".svg", "</svg>"}, {".png", "IEND\xae\x42\x60\x82"}, {".pdf", "%%EOF"}, {".gif", ";"}};
+    char tail[16];
+    FILE *stream = fopen(path, "rbe");
+    if (!stream) return false;
+    size_t size =
+        fseek(stream, -(long)sizeof tail, SEEK_END) == 0 ? fread(tail, 1, sizeof tail, stream) : 0;
+    fclose(stream);
+    while (size > 0 && (tail[size - 1] == '\n' || tail[size - 1] == '\r'))
+        size--;
+    for (size_t i = 0; i < RDR_COUNT(last_bytes); i++) {
+        const size_t length = strlen(last_bytes[i][1]);
+        if (strcmp(strrchr(path, '.'), last_bytes[i][0]) == 0)
+            return size < length || memcmp(tail + size - length, last_bytes[i][1], length) != 0;
+    }
+    return false;
+}
+
+static void finish_drawing(const drawing *job, rdr_folder *folder, rdr_notes *notes) {
+    const int status = await(job->process, folder);
     bool drawn = WIFEXITED(status) && WEXITSTATUS(status) == 0;
     for (size_t i = 0; job->pictures[i]; i++) {
-        const char *path =
-            rdr_arena_printf(&folder->arena, "%s/%s%s", folder->path, job->name, job->pictures[i]);
-        const char *temporary =
-            path ? rdr_arena_printf(&folder->arena, "%s%s", path, job->ending) : NULL;
-        if (!temporary) break;
-        drawn = drawn && rename(temporary, path) == 0;
-        if (!drawn) unlink(temporary);
+        const char *path = rdr_folder_path(folder, job->name, job->pictures[i]);
+        if (!path) break;
+        drawn = drawn && access(path, F_OK) == 0;
+        if (!drawn)
+            unlink(path);
+        else if (is_cut_short(path))
+            folder->status =
+                rdr_fail(folder->err, RDR_EIO,
+                         "%s: cannot write: the picture is cut short; is the disk full?", path);
     }
     if (!drawn) note_failure(job, status, notes);
     if (job->log) fclose(job->log);

@@ -5,7 +5,6 @@
 #include <string.h>
 
 static const char terminals[] =
-    "if (!exists(\"ending\")) { ending = \"\" }\n"
     "set encoding utf8\n"
     "\n"
     "do for [kind in \"svg png pdf\"] {\n"
@@ -23,7 +22,7 @@ static const char terminals[] =
     "      linewidth 1.44 dashlength 1.5\n"
     "    dot = 0.85\n"
     "  }\n"
-    "  set output name.\".\".kind.ending\n"
+    "  set output name.\".\".kind\n"
     "  set multiplot\n"
     "  set clip two\n"
     "  set palette defined (0 \"#440154\", 1 \"#472d7b\", 2 \"#3b528b\", 3 \"#2c728e\", \\\n"

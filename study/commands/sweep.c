@@ -104,6 +104,11 @@ static rdr_status resume(runner *self, rdr_shard shard, rdr_error *err) {
     return rdr_journal_open(folder, &self->sweep, shard, &self->journal, err);
 }
 
+/* Each thread takes address space, of which a batch system may grant little. */
+static int thread_count(const runner *self) {
+    return (int)fmax(1, fmin(self->job->options.threads, (double)self->pending_count));
+}
+
 static rdr_status run_all(runner *self, rdr_error *err) {
     const rdr_options *options = &self->job->options;
     rdr_sweep *sweep = &self->sweep;
@@ -119,7 +124,7 @@ static rdr_status run_all(runner *self, rdr_error *err) {
         if (!sweep->points[point].status) self->pending[self->pending_count++] = point;
 
     self->started_s = omp_get_wtime();
-#pragma omp parallel num_threads(options->threads > 0 ? options->threads : 1)
+#pragma omp parallel num_threads(thread_count(self))
     {
         const locale_t host = rdr_use_c_locale();
 #pragma omp for schedule(dynamic)
@@ -131,7 +136,9 @@ static rdr_status run_all(runner *self, rdr_error *err) {
         return rdr_fail(err, RDR_ECANCELLED,
                         "interrupted with %zu of %zu points saved; the same command resumes",
                         sweep->done, sweep->point_count);
-    return self->status != RDR_OK ? self->status : rdr_sweep_present(self->job, sweep, err);
+    RDR_TRY(self->status);
+    if (options->folder) RDR_TRY(rdr_manifest_attach(sweep, self->job->result, err));
+    return rdr_sweep_present(self->job, sweep, err);
 }
 
 static rdr_status run(rdr_job *job, rdr_error *err) {

@@ -8,6 +8,7 @@
 
 /** The sweep's description as sweep.json holds it; malloc'ed, or NULL without memory. */
 char *rdr_manifest_text(const rdr_sweep *sweep);
+rdr_status rdr_manifest_attach(const rdr_sweep *sweep, rdr_result *result, rdr_error *err);
 bool rdr_has_manifest(const char *folder);
 /** Fills a zeroed sweep, whose points are all yet to do. */
 rdr_status rdr_manifest_read(const char *folder, rdr_sweep *sweep, rdr_error *err);

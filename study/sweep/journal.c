@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { LONGEST_PATH = 8192 };
 
@@ -66,10 +67,13 @@ rdr_status rdr_journals_read(const char *folder, rdr_sweep *sweep, rdr_journals_
     return status;
 }
 
+/* A finished sweep keeps its sweep.json until the new result, which has its own, replaces it. */
 static rdr_status prepare(const char *folder, const rdr_sweep *sweep, rdr_error *err) {
     char path[LONGEST_PATH];
     snprintf(path, sizeof path, "%s/points", folder);
     RDR_TRY(rdr_make_folder(path, err));
+    snprintf(path, sizeof path, "%s/summary.json", folder);
+    if (rdr_has_manifest(folder) && access(path, F_OK) == 0) return RDR_OK;
     char *manifest = rdr_manifest_text(sweep);
     if (!manifest) return rdr_out_of_memory(err);
     snprintf(path, sizeof path, "%s/sweep.json", folder);

@@ -52,6 +52,14 @@ char *rdr_manifest_text(const rdr_sweep *sweep) {
     return text;
 }
 
+rdr_status rdr_manifest_attach(const rdr_sweep *sweep, rdr_result *result, rdr_error *err) {
+    char *text = rdr_manifest_text(sweep);
+    if (!text) return rdr_out_of_memory(err);
+    rdr_result_attach(result, "sweep.json", text, strlen(text));
+    free(text);
+    return RDR_OK;
+}
+
 bool rdr_has_manifest(const char *folder) {
     char path[8192];
     snprintf(path, sizeof path, "%s/sweep.json", folder);

@@ -114,9 +114,11 @@ static rdr_status merge(merger *self, bool must_be_whole, rdr_error *err) {
     for (size_t i = 0; options->folder && i < self->folder_count; i++)
         if (!same_folder(self->folders[i], options->folder))
             RDR_TRY(rdr_journals_copy(self->folders[i], options->folder, &self->sweep, err));
-    if (options->folder)
+    if (options->folder) {
         rdr_result_attach(self->job->result, "scenario.yaml", self->sweep.scenario_yaml,
                           strlen(self->sweep.scenario_yaml));
+        RDR_TRY(rdr_manifest_attach(&self->sweep, self->job->result, err));
+    }
     return rdr_sweep_present(self->job, &self->sweep, err);
 }
 

@@ -3,10 +3,8 @@
 #include "core/file.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
-
-extern char **environ;
+#include <unistd.h>
 
 static rdr_arena texts;
 static json_t *summary;
@@ -32,7 +30,12 @@ const char *file_text(const char *path) {
     return kept;
 }
 
-program_output program_run(const char *const *arguments) {
+static bool redirect(int stream, const char *path) {
+    const int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    return file >= 0 && dup2(file, stream) == stream;
+}
+
+pid_t program_start(void (*prepare)(void), const char *const *arguments) {
     char *argv[64] = {RDR_PROGRAM};
     for (size_t i = 0; arguments[i]; i++) {
         ASSERT(i + 2 < RDR_COUNT(argv));
@@ -40,21 +43,30 @@ program_output program_run(const char *const *arguments) {
     }
     const char *out = test_scratch("stdout"), *err = test_scratch("stderr");
 
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_addopen(&files, 1, out, O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    posix_spawn_file_actions_addopen(&files, 2, err, O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    pid_t child = 0;
-    const int failure = posix_spawn(&child, RDR_PROGRAM, &files, NULL, argv, environ);
-    posix_spawn_file_actions_destroy(&files);
+    const pid_t child = fork();
+    ASSERT(child >= 0);
+    if (child > 0) return child;
+    if (redirect(STDOUT_FILENO, out) && redirect(STDERR_FILENO, err)) {
+        if (prepare) prepare();
+        execv(RDR_PROGRAM, argv);
+    }
+    _exit(127);
+}
+
+program_output program_finish(pid_t child) {
     int status = 0;
-    ASSERT(failure == 0 && waitpid(child, &status, 0) == child);
-    const program_output output = {WIFEXITED(status) ? WEXITSTATUS(status) : -1, file_text(out),
-                                   file_text(err)};
+    ASSERT(waitpid(child, &status, 0) == child);
+    const program_output output = {WIFEXITED(status) ? WEXITSTATUS(status) : -1,
+                                   file_text(test_scratch("stdout")),
+                                   file_text(test_scratch("stderr"))};
     /* The sanitizers exit with 1, as a failed simulation does. */
     if (strstr(output.err, "Sanitizer") || strstr(output.err, "runtime error:"))
         FAIL("%s", output.err);
     return output;
+}
+
+program_output program_run(const char *const *arguments) {
+    return program_finish(program_start(NULL, arguments));
 }
 
 void program_simulate(const char *const *arguments) {

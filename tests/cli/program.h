@@ -6,6 +6,7 @@
 
 #include <jansson.h>
 #include <stdbool.h>
+#include <sys/types.h>
 
 typedef struct {
     int status; /**< -1 if it was killed. */
@@ -14,6 +15,11 @@ typedef struct {
 
 program_output program_run(const char *const *arguments);
 #define RUN(...) program_run((const char *const[]){__VA_ARGS__, NULL})
+
+/** The same in two steps. `prepare`, unless NULL, is called in the new process just before. */
+pid_t program_start(void (*prepare)(void), const char *const *arguments);
+program_output program_finish(pid_t child);
+#define START(prepare, ...) program_start((prepare), (const char *const[]){__VA_ARGS__, NULL})
 
 /** Runs it with --json, and fails the test unless it succeeds. Read the summary with the calls
  * below. */

@@ -166,16 +166,31 @@ static void a_failing_gnuplot_is_quoted(void **state) {
     ASSERT_CONTAINS(f->notes.lines[0], "no cairo");
 }
 
-static void a_failed_write_leaves_no_summary(void **state) {
+static void a_file_that_cannot_be_replaced_undoes_the_others(void **state) {
     fixture *f = *state;
     test_file("a-file", "");
     ASSERT_REFUSED(write_to(f, "a-file/out", true), RDR_EIO, "a-file");
 
+    rdr_result_attach(f->result, "a.txt", "a", 1);
     ASSERT_OK(write_to(f, "blocked", true));
+    test_file("blocked/a.txt", "earlier");
+    rdr_result_attach(f->result, "b.txt", "b", 1);
     ASSERT_OK(rdr_make_folder(test_scratch("blocked/scenario.yaml"), &test_error));
     rdr_result_attach(f->result, "scenario.yaml", "a", 1);
-    ASSERT_REFUSED(write_to(f, "blocked", true), RDR_EIO, "scenario.yaml");
-    ASSERT(access(test_scratch("blocked/summary.json"), F_OK) != 0);
+    ASSERT_REFUSED(write_to(f, "blocked", true), RDR_EIO, "blocked/scenario.yaml: Is a dir");
+    assert_string_equal(text_of(f, "blocked", "a.txt"), "earlier");
+    ASSERT(access(test_scratch("blocked/summary.json"), F_OK) == 0 && count_files("blocked") == 4);
+}
+
+static void an_earlier_exports_higher_ranks_go(void **state) {
+    fixture *f = *state;
+    rdr_result_attach(f->result, "workload.0.et", "a", 1);
+    rdr_result_attach(f->result, "workload.1.et", "b", 1);
+    ASSERT_OK(write_to(f, "ranks", true));
+    test_file("ranks/workload.2.et", "c");
+    ASSERT_OK(write_to(f, "ranks", true));
+    assert_string_equal(text_of(f, "ranks", "workload.1.et"), "b");
+    ASSERT(count_files("ranks") == 4);
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -187,7 +202,8 @@ int main(void) {
         TEST(a_long_line_is_thinned_but_keeps_its_peaks),
         TEST(no_earlier_picture_stays_beside_newer_data),
         TEST(a_failing_gnuplot_is_quoted),
-        TEST(a_failed_write_leaves_no_summary),
+        TEST(a_file_that_cannot_be_replaced_undoes_the_others),
+        TEST(an_earlier_exports_higher_ranks_go),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
