@@ -133,12 +133,20 @@ static rdr_status put_number(expansion *in, size_t index, double number, rdr_err
     if (!rdr_parse_number(digits, &number))
         return rdr_fail_at(err, RDR_EINPUT, in->at, "gives a value that is not finite");
     if (in->info.type == RDR_KEY_INTEGER) number = round(number);
-    in->values[index] = (rdr_axis_value){
-        rdr_arena_printf(in->arena, "%s %s", rdr_format_exact(number).text,
-                         rdr_dimension_describe(in->axis->dimension)->unit),
-        rdr_arena_printf(in->arena, "%s", rdr_format_quantity(number, in->axis->dimension).text),
-        number};
-    return in->arena->failed ? rdr_out_of_memory(err) : RDR_OK;
+    in->values[index] = (rdr_axis_value){.number = number};
+    return RDR_OK;
+}
+
+/* Most of the cost of a long axis, so it waits until the sweep is known to be within its limit. */
+static void spell_numbers(const rdr_sweep_axis *axis, rdr_arena *arena) {
+    rdr_axis_value *values = (rdr_axis_value *)axis->values;
+    for (size_t i = 0; i < axis->count && !values[i].yaml; i++) {
+        const double number = values[i].number;
+        values[i].yaml = rdr_arena_printf(arena, "%s %s", rdr_format_exact(number).text,
+                                          rdr_dimension_describe(axis->dimension)->unit);
+        values[i].label =
+            rdr_arena_printf(arena, "%s", rdr_format_quantity(number, axis->dimension).text);
+    }
 }
 
 static rdr_dimension difference_of(rdr_dimension dimension) {
@@ -170,6 +178,7 @@ static rdr_status expand_range(expansion *in, rdr_error *err) {
             return rdr_fail_at(err, RDR_EINPUT, in->at,
                                "a step goes with neither points nor a log scale");
         RDR_TRY(read_field(in, "step", difference_of(axis->dimension), &step, err));
+        if (step == 0) return rdr_fail_at(err, RDR_EINPUT, in->at, "its step is 0");
         points = floor(fabs((to - from) / step) + 1e-9) + 1;
         to = from + copysign(step, to - from) * (points - 1);
     } else {
@@ -305,5 +314,7 @@ rdr_status rdr_scenario_axes(const rdr_scenario *scenario, rdr_arena *arena, rdr
                                "%.0f points with %s, and the limit is %d", points, axis->key,
                                RDR_MAX_SWEEP_POINTS);
     }
-    return RDR_OK;
+    for (size_t i = 0; i < *count; i++)
+        spell_numbers(&(*axes)[i], arena);
+    return arena->failed ? rdr_out_of_memory(err) : RDR_OK;
 }

@@ -35,6 +35,22 @@ static int32_t line_of(const reader *in, size_t from_zero) {
     return in->source->has_lines ? (int32_t)from_zero + 1 : 0;
 }
 
+static int32_t line_at(const reader *in, size_t offset) {
+    size_t line = 0;
+    for (size_t i = 0; i < offset && in->text[i]; i++)
+        line += in->text[i] == '\n';
+    return line_of(in, line);
+}
+
+/* To libyaml these end a line, even within a comment; an editor shows no break. */
+static const char *hidden_break(const char *text) {
+    static const char *const breaks[] = {"\xc2\x85", "\u2028", "\u2029"};
+    const char *found = NULL;
+    for (size_t i = 0; i < RDR_COUNT(breaks) && !found; i++)
+        found = strstr(text, breaks[i]);
+    return found;
+}
+
 #define refuse(in, line, ...) \
     rdr_fail_at((in)->err, RDR_EINPUT, ((rdr_origin){(in)->source->name, (line), (in)->key}), \
                 __VA_ARGS__)
@@ -42,12 +58,14 @@ static int32_t line_of(const reader *in, size_t from_zero) {
 static rdr_status refuse_syntax(const reader *in) {
     const yaml_parser_t *parser = &in->parser;
     if (parser->error == YAML_MEMORY_ERROR) return rdr_out_of_memory(in->err);
-    if (parser->error == YAML_READER_ERROR) {
-        size_t line = 0;
-        for (size_t i = 0; i < parser->problem_offset && in->text[i]; i++)
-            line += in->text[i] == '\n';
-        return refuse(in, line_of(in, line), "not valid text: %s", parser->problem);
-    }
+    const char *hidden = hidden_break(in->text);
+    if (hidden)
+        return refuse(in, line_at(in, (size_t)(hidden - in->text)),
+                      "an invisible line separator (U+0085, U+2028 or U+2029) stands in this "
+                      "line; remove it");
+    if (parser->error == YAML_READER_ERROR)
+        return refuse(in, line_at(in, parser->problem_offset), "not valid text: %s",
+                      parser->problem);
     const char *start = in->text;
     for (size_t line = 0; line < parser->problem_mark.line && strchr(start, '\n'); line++)
         start = strchr(start, '\n') + 1;
@@ -56,6 +74,12 @@ static rdr_status refuse_syntax(const reader *in) {
         return refuse(in, line, "this line is indented with a tab; YAML needs spaces");
     if (strncmp(start, "```", 3) == 0)
         return refuse(in, line, "a Markdown fence is not part of YAML; remove this line");
+    if (strstr(parser->problem, "escape character") || strstr(parser->problem, "hexdecimal"))
+        return refuse(in, line,
+                      "in double quotes a backslash starts an escape; put a Windows path in single "
+                      "quotes, or write it with /");
+    if (strstr(parser->problem, "unexpected ':'"))
+        return refuse(in, line, "not valid YAML: a colon needs a space after it");
     if (parser->context && line > 0 && parser->context_mark.line != parser->problem_mark.line)
         return refuse(in, line, "not valid YAML: %s %s from line %d", parser->problem,
                       parser->context, line_of(in, parser->context_mark.line));
@@ -84,16 +108,25 @@ static rdr_status read_alias(reader *in, rdr_node *node) {
     return refuse(in, line, "*%.60s refers to no complete value above it", name);
 }
 
+static bool is_tag(const yaml_char_t *tag, const char *name) {
+    return tag && strcmp((const char *)tag, name) == 0;
+}
+
 static rdr_status read_scalar(reader *in, rdr_node *node) {
-    const char *text = (const char *)in->event.data.scalar.value;
-    if (strlen(text) != in->event.data.scalar.length)
-        return refuse(in, node->line, "a value holds a NUL character");
+    char *text = (char *)in->event.data.scalar.value;
+    size_t length = in->event.data.scalar.length;
+    if (strlen(text) != length) return refuse(in, node->line, "a value holds a NUL character");
+    const yaml_scalar_style_t style = in->event.data.scalar.style;
+    if (style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE)
+        while (length > 0 && text[length - 1] == '\n')
+            text[--length] = '\0';
     const bool bare = in->event.data.scalar.plain_implicit;
     if (bare && (strncmp(text, "\u00a0", 2) == 0 || strstr(text, ":\u00a0")))
         return refuse(in, node->line, "a no-break space stands where YAML needs a plain one");
     node->kind = RDR_NODE_SCALAR;
     if (bare && !*text) node->kind = RDR_NODE_EMPTY;
-    if (bare && rdr_spells_null(text)) node->kind = RDR_NODE_NULL;
+    if ((bare && rdr_spells_null(text)) || is_tag(in->event.data.scalar.tag, YAML_NULL_TAG))
+        node->kind = RDR_NODE_NULL;
     node->text = keep(in, in->event.data.scalar.value);
     return node->text ? RDR_OK : rdr_out_of_memory(in->err);
 }

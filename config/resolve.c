@@ -29,6 +29,7 @@ static void emit(writer *out, int made, yaml_event_t *event) {
 
 static void write_scalar(writer *out, const char *text, bool quoted) {
     yaml_event_t event;
+    quoted |= strstr(text, "\u00a0") != NULL; /* Bare, it would read as a mistyped space. */
     const int made = yaml_scalar_event_initialize(
         &event, NULL, NULL, (const yaml_char_t *)text, -1, 1, 1,
         quoted ? YAML_DOUBLE_QUOTED_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE);
@@ -100,6 +101,8 @@ static void write_map(writer *out, const rdr_value *value, bool is_item) {
 static void write_value(writer *out, const rdr_key *key, const rdr_value *value, bool is_item) {
     if (!value)
         write_scalar(out, key->absent_word ? key->absent_word : "null", false);
+    else if (value->node && value->node->kind == RDR_NODE_EMPTY)
+        write_scalar(out, "", false); /* As null, the axis would be gone. */
     else if (value->node)
         write_node(out, value->node);
     else if (rdr_key_is_scalar(value->key))

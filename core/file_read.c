@@ -21,7 +21,9 @@ static rdr_status read_stream(FILE *stream, const char *path, size_t limit_bytes
     if (sized && (uintmax_t)info.st_size > limit_bytes) return refuse_size(path, limit_bytes, err);
     size_t capacity = 0, wanted = sized ? (size_t)info.st_size + 2 : 65536;
     do {
-        if (!RDR_RESERVE(*bytes, capacity, *size + wanted)) return rdr_out_of_memory(err);
+        if (!RDR_RESERVE(*bytes, capacity, *size + wanted))
+            return rdr_fail(err, RDR_ENOMEM, "%s: out of memory after %zu MiB of the file", path,
+                            *size >> 20);
         *size += fread(*bytes + *size, 1, wanted - 1, stream);
         if (ferror(stream))
             return rdr_fail(err, RDR_EINPUT, "%s: cannot read the file: %s", path, strerror(errno));
@@ -124,4 +126,15 @@ rdr_status rdr_read_text(const char *path, size_t limit_bytes, char **text, rdr_
     unify_line_ends(bytes);
     *text = bytes;
     return RDR_OK;
+}
+
+void rdr_plain_spaces(char *text) {
+    char *to = strstr(text, "\u00a0");
+    if (!to) return;
+    for (const char *from = to; *from; from++) {
+        const bool is_no_break = from[0] == "\u00a0"[0] && from[1] == "\u00a0"[1];
+        *to++ = (char)(is_no_break ? ' ' : *from);
+        from += is_no_break;
+    }
+    *to = '\0';
 }

@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_COLUMNS = 100000 };
-
 typedef struct {
     int32_t position; /* in the file; -1 if absent */
     const char *header, *name;
@@ -81,6 +79,9 @@ static rdr_status split_next(rdr_table *table, char **cursor, int64_t *line, cha
         return rdr_fail_at(err, RDR_EINPUT, ((rdr_origin){table->path, row->line, NULL}),
                            "a quote opens here and never closes");
     row->cell_count = (uint32_t)table->cells.count - row->first_cell;
+    if (row->cell_count > RDR_MAX_TABLE_COLUMNS)
+        return rdr_fail_at(err, RDR_EINPUT, ((rdr_origin){table->path, row->line, NULL}),
+                           "more columns than the limit of %d", RDR_MAX_TABLE_COLUMNS);
     return RDR_OK;
 }
 
@@ -91,9 +92,6 @@ static rdr_status split_rows(rdr_table *table, rdr_header_place place, rdr_error
     RDR_TRY(split_next(table, &cursor, &line, place.separator, &row, err));
     table->header_cells = row.cell_count;
     table->header_line = place.line;
-    if (row.cell_count > MAX_COLUMNS)
-        return rdr_fail(err, RDR_EINPUT, "%s: more columns than the limit of %d", table->path,
-                        MAX_COLUMNS);
     while (*cursor) {
         if (rdr_is_comment(cursor + strspn(cursor, " "))) cursor += strcspn(cursor, "\n");
         RDR_TRY(split_next(table, &cursor, &line, place.separator, &row, err));
@@ -125,6 +123,27 @@ static rdr_decimal_mark find_decimal_mark(const rdr_table *table) {
             seen[rdr_number_mark(table->cells.items[i])] = true;
     if (seen[RDR_MARK_POINT] == seen[RDR_MARK_COMMA]) return RDR_MARK_UNKNOWN;
     return seen[RDR_MARK_POINT] ? RDR_MARK_POINT : RDR_MARK_COMMA;
+}
+
+/* Semicolons come from the locales that group thousands with a point. There "1.000" under "500" is
+ * no decimal unless some other number shows that points are. */
+static bool points_may_group(rdr_table *table) {
+    for (size_t i = table->header_cells; i < table->cells.count; i++)
+        if (strchr(table->cells.items[i], '.') &&
+            rdr_number_mark(table->cells.items[i]) == RDR_MARK_POINT)
+            return false;
+    enum { BARE = 1, POINTED = 2 };
+    uint8_t *seen = RDR_NEW(&table->arena, uint8_t, table->header_cells); /* by column */
+    for (size_t row = 0; seen && row < table->row_count; row++)
+        for (uint32_t i = 0; i < table->rows[row].cell_count; i++) {
+            const char *cell = cell_at(table, table->rows[row], (int32_t)i);
+            const size_t lead = strspn(cell, "0123456789");
+            if (lead < 1 || lead > 3 || *cell == '0') continue;
+            if (!cell[lead]) seen[i] |= BARE;
+            if (cell[lead] == '.' && strlen(cell + lead) == 4) seen[i] |= POINTED;
+            if (seen[i] == (BARE | POINTED)) return true;
+        }
+    return false;
 }
 
 static rdr_origin header_origin(const rdr_table *table, const char *header) {
@@ -163,13 +182,15 @@ static rdr_status refuse_near_miss(const rdr_table *table, const rdr_column_spec
                                    rdr_error *err) {
     for (size_t c = 0; c < table->header_cells && spec->dimension != RDR_DIM_NONE; c++) {
         const char *header = table->cells.items[c];
-        char stem[64];
-        snprintf(stem, sizeof stem, "%.*s", (int)strcspn(header, "_ /"), header);
         const rdr_dimension_info *wanted = rdr_dimension_describe(spec->dimension);
-        if (rdr_header_is(stem, spec->names))
-            return rdr_fail_at(err, RDR_EINPUT, header_origin(table, header),
-                               "expected a unit of %s after \"%s\", as in \"%s%s\"", wanted->noun,
-                               stem, stem, wanted->suffix);
+        char stem[64] = "";
+        for (size_t end = 0; header[end] && end + 1 < sizeof stem; end++) {
+            if (strchr("_ /", header[end]) && rdr_header_is(stem, spec->names))
+                return rdr_fail_at(err, RDR_EINPUT, header_origin(table, header),
+                                   "expected a unit of %s after \"%s\", as in \"%s%s\"",
+                                   wanted->noun, stem, stem, wanted->suffix);
+            stem[end] = header[end];
+        }
     }
     return RDR_OK;
 }
@@ -220,6 +241,8 @@ static rdr_status load(rdr_table *table, const char *path, const rdr_column_spec
     const bool commas_in_cells = strchr(place.start, place.separator == ',' ? '"' : ',') != NULL;
     RDR_TRY(split_rows(table, place, err));
     if (commas_in_cells) table->mark = find_decimal_mark(table);
+    if (place.separator == ';' && table->mark == RDR_MARK_UNKNOWN && points_may_group(table))
+        table->mark = RDR_MARK_COMMA;
     return bind_columns(table, specs, spec_count, err);
 }
 

@@ -32,7 +32,9 @@ static bool unquote(char **from, char **to, int64_t *line) {
             return true;
         }
         *line += *at == '\n';
-        *(*to)++ = *at;
+        const bool is_no_break = blank_length(at, ' ') == 2;
+        *(*to)++ = (char)(is_no_break ? ' ' : *at);
+        at += is_no_break;
     }
     return false;
 }
@@ -46,6 +48,7 @@ static char *without_guard(char *cell) {
 }
 
 rdr_split_status rdr_split_record(char **cursor, int64_t *line, char separator, rdr_cells *cells) {
+    const size_t most = cells->count + RDR_MAX_TABLE_COLUMNS + 1;
     size_t filled = cells->count;
     char *at = *cursor, stop = separator;
     while (stop && stop != '\n') {
@@ -59,14 +62,18 @@ rdr_split_status rdr_split_record(char **cursor, int64_t *line, char separator, 
         char *end = to;
         while (!ends_cell(at, separator)) {
             const size_t blank = blank_length(at, separator);
-            if (blank == 2) *to++ = *at++;
-            *to++ = *at++;
+            *to++ = (char)(blank == 2 ? ' ' : *at);
+            at += blank == 2 ? 2 : 1;
             if (!blank) end = to;
         }
         stop = *at;
         at += separator == ' ' && blank_length(at, separator) ? blank_length(at, separator)
                                                               : stop != '\0';
         *end = '\0';
+        if (cells->count == most) {
+            if (*cell) filled = most;
+            continue;
+        }
         if (!RDR_RESERVE(cells->items, cells->capacity, cells->count + 1))
             return RDR_SPLIT_NO_MEMORY;
         cells->items[cells->count++] = without_guard(skip_blanks(cell, separator));

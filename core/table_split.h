@@ -13,7 +13,7 @@ typedef enum { RDR_SPLIT_OK, RDR_SPLIT_OPEN_QUOTE, RDR_SPLIT_NO_MEMORY } rdr_spl
 
 /** Cuts the record at `*cursor` into cells in place, adds them to `cells` without any empty ones at
  *  its end, and moves `*cursor` and `*line` past it. A space as `separator` is any run of blanks.
- */
+ *  Of a record with too many columns it keeps just one too many. */
 rdr_split_status rdr_split_record(char **cursor, int64_t *line, char separator, rdr_cells *cells);
 
 typedef struct {

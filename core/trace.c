@@ -147,6 +147,7 @@ char *rdr_take_line(char **cursor) {
 }
 
 static rdr_status make_plain(char **text, const char *path, rdr_error *err) {
+    if (**text == '%' || strstr(*text, "POST26")) rdr_plain_spaces(*text);
     const rdr_trace_export *export = rdr_ansys_listing.recognises(*text)  ? &rdr_ansys_listing
                                      : rdr_comsol_table.recognises(*text) ? &rdr_comsol_table
                                                                           : NULL;

@@ -90,6 +90,7 @@ static bool respell(const char *text, char plain[MAX_LENGTH]) {
         const char *to = text;
         size_t used = 1, added = 1;
         for (size_t i = 0; i < RDR_COUNT(respellings) && to == text; i++) {
+            if (*text != *respellings[i].from) continue;
             const size_t from_length = strlen(respellings[i].from);
             if (strncmp(text, respellings[i].from, from_length) != 0) continue;
             to = respellings[i].to;
@@ -108,6 +109,7 @@ static bool respell(const char *text, char plain[MAX_LENGTH]) {
 }
 
 static bool same(const char *a, const char *b, size_t length, bool any_case) {
+    if (length > 0 && (*a | ' ') != (*b | ' ')) return false; /* in either letter case */
     return (any_case ? strncasecmp(a, b, length) : strncmp(a, b, length)) == 0;
 }
 
@@ -199,9 +201,9 @@ bool rdr_unit_parse(const char *text, rdr_dimension dimension, rdr_unit *unit) {
         strcasecmp(plain + strlen(plain) - 3, "s/s") == 0)
         plain[strlen(plain) - 2] = '\0'; /* TFLOPs/s */
     product held, given;
-    if (!multiply_out(rdr_dimension_describe(dimension)->unit, false, &held)) return false;
     for (int attempt = 0; attempt < 2; attempt++) {
         if (!multiply_out(plain, attempt == 1, &given) ||
+            !multiply_out(rdr_dimension_describe(dimension)->unit, false, &held) ||
             memcmp(given.powers, held.powers, sizeof held.powers) != 0)
             continue;
         *unit = (rdr_unit){.scale = given.scale / held.scale};

@@ -209,6 +209,8 @@ rdr_status rdr_model_read(const char *path, rdr_model *model, rdr_error *err) {
     reader in = {.path = path, .text = text, .root = root, .err = err};
     if (root) {
         read_model(&in, model);
+    } else if (!*fault.text) { /* how jansson reports it */
+        in.status = rdr_fail(err, RDR_ENOMEM, "%s: out of memory", path);
     } else {
         const rdr_origin at = {.file = path, .line = fault.line};
         in.status = rdr_fail_at(err, RDR_EINPUT, at, "not valid JSON: %s", fault.text);

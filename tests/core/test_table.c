@@ -31,6 +31,9 @@ static void files_as_people_save_them_read_alike(void **state) {
         "```\ntime_s,Remarks,gpu0,gpu1\n0,checked,84.5,700\n0.0015,,1250,0\n```\n",
         "time, gpu0, gpu1\nms,W,W\n0,84.5,700\ntime,gpu0,gpu1\n1.5,1250,0\n",
         "time, gpu0, gpu1\n0, 84.5 W, 700 W\n1.5 ms, 1.25 kW, 0 W\n",
+        "Time\u00a0ms;\"gpu0\u00a0W\";gpu1\n0;84.5\u00a0W;\u00a0700\n1.5;1\u00a0250;0\n",
+        "% Version:\u00a0COMSOL\n%\u00a0t\u00a0(ms)\u00a0gpu0\u00a0(W)\u00a0gpu1\u00a0(W)\n"
+        "0\u00a084.5\u00a0700\n1.5\u00a01250\u00a00\n",
         "Time (\xb5s)|gpu0|gpu1\n0|84.5|700\n1500|1250|0\n",
     };
     for (size_t i = 0; i < RDR_COUNT(texts); i++)
@@ -55,6 +58,7 @@ static void doubtful_files_are_refused_at_their_line(void **state) {
         {"time_s,gpu0\n0,84\n1,84,5\n", "bad.csv:3: 3 cells"},
         {"time_s;gpu0\n0;1,250\n", "bad.csv:2:gpu0: \"1,250\" could hold a decimal mark"},
         {"time_s;gpu0\n0,5;1.250\n", "\"1.250\" could hold a decimal mark"},
+        {"time_s;gpu0\n0;700\n1;1.250\n", "bad.csv:3:gpu0: \"1.250\" could hold a decimal mark"},
         {"time_s,gpu0\n2,1\n1,1\n", "bad.csv:3:time_s: time runs backwards"},
         {"time_s,gpu0\n0,\n", "bad.csv:2:gpu0: no value"},
         {"time_s,gpu0\n0,1\n#DIV/0!,2\n", "bad.csv:3:time_s: \"#DIV/0!\" is not a finite"},

@@ -4,14 +4,16 @@
 #include "core/memory.h"
 #include "core/units.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_FILE = 1 << 30, EXACT_DIGITS = 15 };
+enum { LARGEST_FILE = 1 << 30 };
 
 rdr_status rdr_lines_open(rdr_lines *lines, const char *path, rdr_error *err) {
     *lines = (rdr_lines){.file = path};
     RDR_TRY(rdr_read_text(path, LARGEST_FILE, &lines->text, err));
+    rdr_plain_spaces(lines->text);
     lines->rest = lines->text;
     return RDR_OK;
 }
@@ -20,10 +22,6 @@ rdr_status rdr_lines_close(rdr_lines *lines, rdr_status status, rdr_error *err) 
     free(lines->text);
     free((void *)lines->fields);
     return lines->failed ? rdr_out_of_memory(err) : status;
-}
-
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
 }
 
 static bool is_blank(char c) {
@@ -65,7 +63,7 @@ char *rdr_lines_next_whole(rdr_lines *lines) {
         *end = '\0';
         while (is_blank(*start))
             start++;
-        if (*start) return start;
+        if (*start && strncmp(start, "```", 3) != 0) return start;
     }
     return NULL;
 }
@@ -76,7 +74,9 @@ static bool commas_divide(const char *line) {
     if (!comma) return false;
     if (!strpbrk(line, " \t;|\"")) return true;
     for (; comma; comma = strchr(comma + 1, ','))
-        if (comma == line || !is_digit(comma[-1]) || !is_digit(comma[1])) return true;
+        if (comma == line || !isdigit((unsigned char)comma[-1]) ||
+            !isdigit((unsigned char)comma[1]))
+            return true;
     return false;
 }
 
@@ -100,27 +100,8 @@ rdr_origin rdr_lines_origin(const rdr_lines *lines, const char *key) {
     return (rdr_origin){lines->file, lines->line, key};
 }
 
-/* Up to 15 digits and their power of ten are both exact doubles, so one division rounds as strtod
- * does, in a fraction of its time. Long traces are almost all such numbers. */
-static bool is_short_decimal(const char *text, double *value) {
-    int64_t digits = 0, scale = 1;
-    int count = 0;
-    bool after_point = false;
-    for (; *text; text++) {
-        if (*text == '.' && !after_point) {
-            after_point = true;
-            continue;
-        }
-        if (!is_digit(*text) || ++count > EXACT_DIGITS) return false;
-        digits = digits * 10 + (*text - '0');
-        if (after_point) scale *= 10;
-    }
-    *value = (double)digits / (double)scale;
-    return count > 0;
-}
-
 bool rdr_field_is_number(const char *text, double *value) {
-    if (is_short_decimal(text, value)) return true;
+    if (rdr_number_scan_short(text, value)) return true;
     char copy[80];
     const size_t length = strlen(text);
     if (length >= sizeof copy) return false;

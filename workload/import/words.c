@@ -7,13 +7,12 @@
 #include <string.h>
 #include <strings.h>
 
-static const char blanks[] = " \t\v\f", no_break_space[] = "\xC2\xA0";
+static const char blanks[] = " \t\v\f";
 
 rdr_status rdr_words_open(const rdr_import *in, rdr_words *words) {
     char *text = NULL;
     RDR_TRY(rdr_read_text(in->path, RDR_IMPORT_MAX_FILE_BYTES, &text, in->err));
-    for (char *at = text; *at; at++)
-        if (at[0] == no_break_space[0] && at[1] == no_break_space[1]) at[0] = at[1] = ' ';
+    rdr_plain_spaces(text);
     *words = (rdr_words){.in = in, .text = text, .unread = text};
     return RDR_OK;
 }
