@@ -130,7 +130,7 @@ static void a_closed_pipe_loses_only_the_printed_table(void **state) {
     expect_failure(START(close_pipe, "run", "two-gpus", "-o", folder, "--no-plots"), 1,
                    "Broken pipe");
     assert_string_equal(file_text(summary), RUN("run", "two-gpus", "--json").out);
-    expect_failure(START(close_pipe, "schema"), 1, "standard output");
+    expect_failure(START(close_pipe, "schema"), 1, "cannot write");
     expect_failure(START(close_output, "run", "two-gpus"), 1, "Bad file descriptor");
 }
 
