@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+static const char ellipsis[] = "…";
+
 static double character_length(rdr_character character) {
     const char first = character.bytes[0];
     double ems = 0.62;
@@ -46,7 +48,6 @@ static const char *line_end(const char *text, double width, bool at_word, bool *
 }
 
 rdr_fitted rdr_fit_text(rdr_arena *arena, const char *text, double width, int32_t most_lines) {
-    static const char ellipsis[] = "…";
     rdr_fitted fitted = {.text = ""};
     char *end = text ? rdr_arena_alloc(arena, strlen(text) + sizeof ellipsis, 3) : NULL;
     if (!end) return fitted;
@@ -67,23 +68,21 @@ rdr_fitted rdr_fit_text(rdr_arena *arena, const char *text, double width, int32_
     return fitted;
 }
 
-/* Ordinary text stays readable for whoever edits the script. An escape has four digits, because
- * gnuplot would take a digit that follows three as part of it. */
-static char *put_byte(char *end, char byte) {
+/* Ordinary text stays readable for whoever edits the script. gnuplot 5 takes a digit after an octal
+ * escape as part of it and gnuplot 6 does not, so such a digit is escaped too. */
+static bool needs_escape(char byte, bool follows_escape) {
     const unsigned char code = (unsigned char)byte;
-    if (code == '\n') return stpcpy(end, "\\n");
-    if (code < ' ' || code == 0x7f || strchr("\\\"'`$@#;{}", byte))
-        return end + sprintf(end, "\\0%03o", code);
-    *end = byte;
-    return end + 1;
+    return code < ' ' || code == 0x7f || strchr("\\\"'`$@#;{}", byte) ||
+           (follows_escape && byte >= '0' && byte <= '7');
 }
 
 static const char *quoted(rdr_arena *arena, const char *text, bool is_drawn, bool is_tick) {
     char *string = rdr_arena_alloc(arena, strlen(text) + 1, 5);
     if (!string) return "\"\"";
     char *end = stpcpy(string, "\"");
-    for (; *text; text++) {
-        end = put_byte(end, *text);
+    for (bool escaped = false; *text; text++) {
+        escaped = needs_escape(*text, escaped);
+        end += sprintf(end, escaped ? "\\%03o" : "%c", (unsigned char)*text);
         if (is_tick && *text == '%') *end++ = '%';
         /* The SVG terminal lets "&#x" and "]]>" through as markup; a non-joiner breaks them up. */
         const bool is_markup = strncmp(text, "&#", 2) == 0 || strncmp(text, "]]>", 3) == 0;
@@ -97,6 +96,17 @@ const char *rdr_gnuplot_string(rdr_arena *arena, const char *bytes) {
     return quoted(arena, bytes, false, false);
 }
 
+/* gnuplot formats a tick that holds a percent sign in a short buffer, and cuts it at any byte. */
+static const char *within_tick_buffer(rdr_arena *arena, const char *text) {
+    enum { TICK_BUFFER = 50 };
+    if (!strchr(text, '%') || strlen(text) < TICK_BUFFER) return text;
+    int length = TICK_BUFFER - sizeof ellipsis;
+    while (((unsigned char)text[length] & 0xc0) == 0x80)
+        length--;
+    const char *cut = rdr_arena_printf(arena, "%.*s%s", length, text, ellipsis);
+    return cut ? cut : "";
+}
+
 const char *rdr_gnuplot_text(rdr_arena *arena, const char *text, bool is_tick) {
-    return quoted(arena, text, true, is_tick);
+    return quoted(arena, is_tick ? within_tick_buffer(arena, text) : text, true, is_tick);
 }

@@ -97,6 +97,15 @@ static void every_mark_is_drawn_in_every_format(void **state) {
     ASSERT(count_in(text_of(f, "all", "report.html"), "src=\"data:image/") == 5);
 }
 
+static void a_long_tick_is_cut_between_characters(void **state) {
+    fixture *f = *state;
+    const char *name = "5% éééééééééééééééééééééé 光環";
+    const rdr_panel_def def = {.x = {.categories = &name, .category_count = 1}};
+    rdr_panel_bars(add_plot(f, NULL, &def), NULL, (double[]){1}, false);
+    draw_in(f, "tick");
+    ASSERT_CONTAINS(text_of(f, "tick", "plot.svg"), ">5% ééééééééééééééééééééé…<");
+}
+
 static void names_stay_text_in_plot_and_page(void **state) {
     fixture *f = *state;
     const char *name = "=1.5 \"a\" 'b' `echo c` $1 @d_e^{f} 5%s\n<script> \\n #;";
@@ -114,7 +123,10 @@ static void names_stay_text_in_plot_and_page(void **state) {
     draw_in(f, folder);
 
     const char *svg = text_of(f, folder, "plot.svg"), *page = text_of(f, folder, "report.html");
-    ASSERT(count_in(svg, ">=1.5 \"a\" 'b' `echo c` $1 @d_e^{f} 5%s &lt;script> \\n #;<") == 6);
+    /* gnuplot 6 writes the second form in some places. */
+    ASSERT(count_in(svg, ">=1.5 \"a\" 'b' `echo c` $1 @d_e^{f} 5%s &lt;script> \\n #;<") +
+               count_in(svg, ">=1.5 \"a\" 'b' `echo c` $1 @d_e^{f} 5%s &lt;script&gt; \\n #;<") ==
+           6);
     ASSERT(!strstr(svg, "&#x;") && !strstr(svg, "<script>") && !strstr(page, "<script"));
     ASSERT(count_in(page, "=1.5 &quot;a&quot; 'b' `echo c` $1 @d_e^{f} 5%s\n&lt;script&gt;") == 6);
     ASSERT(!strstr(svg, " ]]><"));
@@ -199,6 +211,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(every_mark_is_drawn_in_every_format),
         TEST(names_stay_text_in_plot_and_page),
+        TEST(a_long_tick_is_cut_between_characters),
         TEST(a_long_line_is_thinned_but_keeps_its_peaks),
         TEST(no_earlier_picture_stays_beside_newer_data),
         TEST(a_failing_gnuplot_is_quoted),

@@ -1,4 +1,5 @@
 #include "report/csv.h"
+#include "report/plot/text.h"
 #include "report/report.h"
 #include "tests/support/support.h"
 
@@ -106,8 +107,18 @@ static void console_is_aligned_and_in_handy_units(void **state) {
     rdr_result_free(result);
 }
 
+/* gnuplot 5 reads up to four digits after a backslash and a 0, and gnuplot 6 three. */
+static void escapes_read_alike_in_every_gnuplot(void **state) {
+    (void)state;
+    rdr_arena arena = {0};
+    assert_string_equal(rdr_gnuplot_string(&arena, "it's $10, @2 #8 7"),
+                        "\"it\\047s \\044\\061\\060, \\100\\062 \\0438 7\"");
+    rdr_arena_clear(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(escapes_read_alike_in_every_gnuplot),
         cmocka_unit_test(json_reads_back_exactly),
         cmocka_unit_test(csv_keeps_text_as_text),
         cmocka_unit_test(console_is_aligned_and_in_handy_units),
