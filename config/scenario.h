@@ -55,8 +55,8 @@ typedef struct {
 } rdr_reproduce_params;
 
 typedef struct {
-    int32_t most_experts, slots, iterations; /**< 0: automatic. */
-    int32_t expert_groups, node_limit, most_binaries, candidates;
+    int32_t most_experts, slots, candidates, iterations; /**< 0: automatic. */
+    int32_t expert_groups, node_limit, most_binaries;
 } rdr_placement_params;
 
 typedef struct {

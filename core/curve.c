@@ -218,23 +218,15 @@ rdr_curve_area rdr_curve_integrate(const rdr_curve *curve, rdr_time from, rdr_ti
                             {0.5 * (sums.ends - sums.travel), 0.5 * (sums.ends + sums.travel)}};
 }
 
-static double smaller(double a, double b) {
-    return a < b ? a : b;
-}
-
-static double larger(double a, double b) {
-    return a > b ? a : b;
-}
-
 /* The furthest that a function can stray between two values: out at one extreme slope and back at
  * the other. */
 static rdr_range reach(double first, double last, rdr_range slope, double span_s) {
-    const rdr_range ends = {smaller(first, last), larger(first, last)};
+    const rdr_range ends = {rdr_smaller(first, last), rdr_larger(first, last)};
     if (slope.low >= 0.0 || slope.high <= 0.0) return ends;
     const double rise = last - first, width = slope.high - slope.low;
     const double peak = first + slope.high / width * (rise - slope.low * span_s);
     const double trough = first + slope.low / width * (slope.high * span_s - rise);
-    return (rdr_range){smaller(ends.low, trough), larger(ends.high, peak)};
+    return (rdr_range){rdr_smaller(ends.low, trough), rdr_larger(ends.high, peak)};
 }
 
 void rdr_sample_ranges(const rdr_sample *from, const rdr_sample *to,
@@ -244,7 +236,8 @@ void rdr_sample_ranges(const rdr_sample *from, const rdr_sample *to,
     for (int n = RDR_SAMPLE_ORDERS - 2; n >= 0; n--) {
         const rdr_range rough = rdr_sample_rough_range(from, to, n);
         const rdr_range fine = reach(from->derivative[n], to->derivative[n], ranges[n + 1], span_s);
-        ranges[n] = (rdr_range){larger(fine.low, rough.low), smaller(fine.high, rough.high)};
+        ranges[n] =
+            (rdr_range){rdr_larger(fine.low, rough.low), rdr_smaller(fine.high, rough.high)};
     }
 }
 
@@ -258,17 +251,17 @@ rdr_time rdr_curve_split(const rdr_curve *curve, rdr_time from, rdr_time to) {
 }
 
 static void include_sample(const rdr_sample *sample, rdr_extremes *extremes) {
-    extremes->min_c = smaller(sample->derivative[0], extremes->min_c);
-    extremes->max_c = larger(sample->derivative[0], extremes->max_c);
+    extremes->min_c = rdr_smaller(sample->derivative[0], extremes->min_c);
+    extremes->max_c = rdr_larger(sample->derivative[0], extremes->max_c);
     extremes->peak_slope_k_per_s =
-        larger(fabs(sample->derivative[1]), extremes->peak_slope_k_per_s);
+        rdr_larger(fabs(sample->derivative[1]), extremes->peak_slope_k_per_s);
 }
 
 static bool exceeds(rdr_range value, rdr_range slope, const rdr_extremes *extremes) {
     const double peak = extremes->peak_slope_k_per_s;
     return value.low < extremes->min_c - WIDEN_TOLERANCE ||
            value.high > extremes->max_c + WIDEN_TOLERANCE ||
-           larger(-slope.low, slope.high) > peak + WIDEN_TOLERANCE * (1.0 + peak);
+           rdr_larger(-slope.low, slope.high) > peak + WIDEN_TOLERANCE * (1.0 + peak);
 }
 
 /* Branch and bound: only a span that might hold a new extreme is divided. */

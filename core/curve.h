@@ -3,6 +3,7 @@
 #define RDR_CORE_CURVE_H
 
 #include "core/clock.h"
+#include "core/range.h"
 #include "core/status.h"
 
 enum { RDR_CURVE_MAX_TERMS = 48 };
@@ -48,10 +49,6 @@ typedef struct {
 /** `time` is not before the curve's start. Gives the same bits on every processor. */
 void rdr_curve_sample(const rdr_curve *curve, rdr_time time, rdr_sample *sample);
 
-typedef struct {
-    double low, high;
-} rdr_range;
-
 /** Encloses each derivative between two samples. The excess over the true range falls with a power
  *  of their distance, and is nil where the next derivative is seen to keep its sign. */
 void rdr_sample_ranges(const rdr_sample *from, const rdr_sample *to,
@@ -62,9 +59,8 @@ static inline rdr_range rdr_sample_rough_range(const rdr_sample *from, const rdr
                                                int order) {
     const double first = from->derivative[order], last = to->derivative[order];
     const double detour = 0.5 * (to->travel[order] - from->travel[order] - fabs(last - first));
-    const double margin = detour > 0.0 ? detour : 0.0;
-    return (rdr_range){(first < last ? first : last) - margin,
-                       (first < last ? last : first) + margin};
+    const double margin = rdr_larger(detour, 0.0);
+    return (rdr_range){rdr_smaller(first, last) - margin, rdr_larger(last, first) + margin};
 }
 
 typedef struct {

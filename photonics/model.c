@@ -92,6 +92,7 @@ static rdr_status build(const rdr_photonics_params *params, rdr_notes *notes,
     set_site(params, model);
     RDR_TRY(set_mode(params, notes, model, err));
     RDR_TRY(rdr_model_set_tuner(model, &params->tuner, notes, err));
+    info->budget_k = model->budget_k;
     info->has_population = model->population.enabled;
     if (info->has_population) RDR_TRY(set_population(params, model, err));
     info->couples_ends = info->has_population || model->mode != RDR_STALL_WHOLE;

@@ -14,6 +14,7 @@ typedef struct rdr_bank rdr_bank; /**< The rings at one probe; must not outlive 
 typedef struct {
     const char *tuner;
     double q, linewidth_m, budget_m;
+    double budget_k; /**< The drift that a bank can leave uncorrected. */
     bool never_stalls;
     bool has_heater;
     bool writes; /**< It makes discrete ferroelectric writes while it runs. */

@@ -1,5 +1,7 @@
 #include "photonics/ring.h"
 
+#include "core/range.h"
+
 #include <math.h>
 
 static const struct {
@@ -10,10 +12,6 @@ static const struct {
     [RDR_ATHERMAL] = {0, 0.37e-12}, /* lithium niobate under titania */
     [RDR_ATHERMAL_BROADBAND] = {1e-12, 0},
 };
-
-static bool is_positive(double value) {
-    return value > 0.0 && isfinite(value);
-}
 
 static double square(double value) {
     return value * value;
@@ -44,7 +42,7 @@ static rdr_status from_geometry(const rdr_ring_params *params, rdr_ring *ring, r
 
 static rdr_status from_q(const rdr_ring_params *params, const rdr_optical_link_params *link,
                          rdr_ring *ring, rdr_error *err) {
-    if (!is_positive(params->q))
+    if (!rdr_is_positive(params->q))
         return rdr_fail_key(err, "photonics.ring.q", "the ring's Q must be above 0, but is %g",
                             params->q);
     ring->q = params->q;
@@ -59,7 +57,7 @@ static rdr_status from_q(const rdr_ring_params *params, const rdr_optical_link_p
 
 rdr_status rdr_ring_resolve(const rdr_ring_params *params, const rdr_optical_link_params *link,
                             rdr_ring *ring, rdr_error *err) {
-    if (!is_positive(params->wavelength_m))
+    if (!rdr_is_positive(params->wavelength_m))
         return rdr_fail_key(err, "photonics.ring.wavelength",
                             "the wavelength must be above 0, but is %g nm",
                             params->wavelength_m * 1e9);

@@ -108,19 +108,6 @@ static inline bool rdr_tuner_stays_saturated(rdr_tuner_state *state, double drif
     return state->saturated != 0;
 }
 
-static inline rdr_range rdr_range_including(rdr_range range, double value) {
-    return (rdr_range){value < range.low ? value : range.low,
-                       value > range.high ? value : range.high};
-}
-
-static inline rdr_range rdr_range_common(rdr_range a, rdr_range b) {
-    return (rdr_range){a.low > b.low ? a.low : b.low, a.high < b.high ? a.high : b.high};
-}
-
-static inline double rdr_range_clamp(rdr_range range, double value) {
-    return value < range.low ? range.low : value > range.high ? range.high : value;
-}
-
 /* The ideal tuner's operations, for any other that is instantaneous. */
 void rdr_follow_plan(const rdr_tuner_params *params, rdr_tuner_state *state,
                      const rdr_tuner_input *input, rdr_leg *leg);

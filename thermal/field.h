@@ -18,10 +18,6 @@ typedef struct {
     void *context;
 } rdr_field_sink;
 
-/** The steady field under `power_w`, one value an input. */
-rdr_status rdr_thermal_steady_field(const rdr_thermal_model *model, const double *power_w,
-                                    rdr_field_sink sink, rdr_error *err);
-
 /** The fields at `count` times that never fall, under a trace as for `rdr_thermal_solve`. The last
  *  row holds past the trace's end. */
 rdr_status rdr_thermal_fields(const rdr_thermal_model *model, const rdr_trace *trace,

@@ -1,17 +1,14 @@
 /* The layers and their materials, from the scenario or from a .lcf file. */
+#include "core/range.h"
 #include "thermal/layout.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
-static bool is_positive(double value) {
-    return value > 0.0 && isfinite(value);
-}
-
 static rdr_status check_property(const rdr_material *material, const char *field, double value,
                                  rdr_error *err) {
-    if (is_positive(value)) return RDR_OK;
+    if (rdr_is_positive(value)) return RDR_OK;
     return rdr_fail_key(err, RDR_KEY_OF("thermal.materials.%s.%s", material->name, field),
                         "material \"%s\" needs a %s above 0", material->name, field);
 }
@@ -76,7 +73,7 @@ static rdr_status check_layer(const rdr_package *package, const rdr_layer *layer
     if (rdr_package_find_layer(package, layer->name) >= 0)
         return rdr_fail_key(err, RDR_KEY_OF("%s.name", key), "two layers are named \"%s\"",
                             layer->name);
-    if (!is_positive(layer->thickness_m))
+    if (!rdr_is_positive(layer->thickness_m))
         return rdr_fail_key(err, RDR_KEY_OF("%s.thickness", key),
                             "layer \"%s\" needs a thickness above 0", layer->name);
     if (layer->cells < 0 || layer->cells > RDR_MAX_COLUMN_CELLS)

@@ -62,7 +62,7 @@ static double kept_bytes(const rdr_job *job, int32_t layer, int32_t ep_rank,
     return elements * RDR_ELEMENT_BYTES / job->plan.tp;
 }
 
-double rdr_job_memory_bytes(const rdr_job *job, int32_t stage, int32_t ep_rank) {
+static double memory_bytes(const rdr_job *job, int32_t stage, int32_t ep_rank) {
     const rdr_plan *plan = &job->plan;
     const rdr_shard shard = rdr_job_shard(job, stage, ep_rank);
     const double dense = (double)shard.dense, expert = (double)shard.expert;
@@ -85,7 +85,7 @@ double rdr_job_check_memory(const rdr_job *job, rdr_notes *notes) {
     double most = 0;
     for (int32_t stage = 0; stage < job->plan.pp; stage++)
         for (int32_t rank = 0; rank < job->plan.ep; rank++)
-            most = fmax(most, rdr_job_memory_bytes(job, stage, rank));
+            most = fmax(most, memory_bytes(job, stage, rank));
     const double capacity = job->accelerator.roofline.memory_bytes;
     if (most > capacity)
         rdr_note(notes,

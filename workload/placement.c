@@ -19,14 +19,10 @@ int32_t rdr_layout_next(rdr_expert_layout layout, int32_t first) {
     return end;
 }
 
-int32_t rdr_expert_rank(int32_t expert, int32_t experts, int32_t ranks) {
-    return (int32_t)((int64_t)expert * ranks / experts);
-}
-
 rdr_expert_layout rdr_contiguous_layout(int32_t experts, int32_t ranks, rdr_arena *arena) {
     rdr_slot *slots = RDR_NEW(arena, rdr_slot, experts);
     for (int32_t expert = 0; slots && expert < experts; expert++)
-        slots[expert] = (rdr_slot){expert, rdr_expert_rank(expert, experts, ranks)};
+        slots[expert] = (rdr_slot){expert, (int32_t)((int64_t)expert * ranks / experts)};
     return (rdr_expert_layout){experts, slots};
 }
 

@@ -35,10 +35,8 @@ static inline int64_t rdr_replica_share(int64_t copies, int32_t index, int32_t c
     return copies / count + (index < copies % count);
 }
 
-/** Contiguous: experts lie on the ranks in order and as evenly as they can. A rank may hold none.
- */
-int32_t rdr_expert_rank(int32_t expert, int32_t experts, int32_t ranks);
-/** Its slots are NULL if out of memory. */
+/** Experts lie on the ranks in order and as evenly as they can. A rank may hold none. Its slots are
+ *  NULL if out of memory. */
 rdr_expert_layout rdr_contiguous_layout(int32_t experts, int32_t ranks, rdr_arena *arena);
 /** @param copies  By expert, from one rank. */
 void rdr_place_experts(const int64_t *copies, rdr_expert_layout layout, int32_t ranks,

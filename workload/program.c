@@ -1,5 +1,7 @@
 #include "workload/program.h"
 
+#include "workload/cost.h"
+
 rdr_status rdr_program_start(rdr_program *program, rdr_builder *builder, int32_t gpus,
                              rdr_arena *scratch, rdr_error *err) {
     int32_t *last = RDR_NEW(scratch, int32_t, gpus);
@@ -47,6 +49,19 @@ int32_t rdr_program_post(rdr_program *program, const rdr_work *work, int32_t gpu
     const int32_t task = rdr_builder_add(program->builder, work, gpu, microbatch);
     rdr_builder_link(program->builder, program->last[gpu], task);
     return task;
+}
+
+const rdr_work *rdr_gradient_work(rdr_builder *builder, const int32_t *members, int32_t count,
+                                  int64_t parameters, int32_t stage, int32_t layer) {
+    const rdr_transfer ring = {.pattern = RDR_PATTERN_ALL_REDUCE,
+                               .member_count = count,
+                               .members = members,
+                               .bytes = parameters * RDR_ELEMENT_BYTES};
+    return rdr_builder_work(builder, (rdr_work){.kind = RDR_TASK_GRADIENT_REDUCE,
+                                                .backward = true,
+                                                .layer = layer,
+                                                .stage = stage,
+                                                .transfer = rdr_builder_transfer(builder, ring)});
 }
 
 void rdr_program_await(rdr_program *program, int32_t gpu, int32_t task) {

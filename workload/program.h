@@ -28,6 +28,9 @@ int32_t rdr_program_post_collective(rdr_program *program, const rdr_work *work, 
 /** A transfer that waits for `gpu` and does not block it. Returns the task. */
 int32_t rdr_program_post(rdr_program *program, const rdr_work *work, int32_t gpu,
                          int32_t microbatch);
+/** The all-reduce of the gradients of `parameters` weights. `members` must be the builder's. */
+const rdr_work *rdr_gradient_work(rdr_builder *builder, const int32_t *members, int32_t count,
+                                  int64_t parameters, int32_t stage, int32_t layer);
 /** Makes the next task of `gpu` wait for `task` too, unless that is RDR_NO_TASK. */
 void rdr_program_await(rdr_program *program, int32_t gpu, int32_t task);
 

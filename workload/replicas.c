@@ -23,17 +23,10 @@ void rdr_emit_replica_rings(rdr_program *program, const rdr_job *job, int32_t st
         for (int32_t group = 0; group < groups.count; group++) {
             const int32_t count = holders(layout, first, end, groups.members[group], gpus);
             if (count < 2) break;
-            const rdr_transfer ring = {.pattern = RDR_PATTERN_ALL_REDUCE,
-                                       .member_count = count,
-                                       .members =
-                                           rdr_builder_members(program->builder, gpus, count),
-                                       .bytes = parameters * RDR_ELEMENT_BYTES};
-            const rdr_work work = {.kind = RDR_TASK_GRADIENT_REDUCE,
-                                   .backward = true,
-                                   .layer = layer,
-                                   .stage = stage,
-                                   .transfer = rdr_builder_transfer(program->builder, ring)};
-            rdr_program_post_collective(program, rdr_builder_work(program->builder, work), -1);
+            const int32_t *members = rdr_builder_members(program->builder, gpus, count);
+            rdr_program_post_collective(
+                program,
+                rdr_gradient_work(program->builder, members, count, parameters, stage, layer), -1);
         }
     }
 }

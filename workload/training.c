@@ -77,18 +77,11 @@ static void emit_rings(pipeline *line, const rdr_program *after, int32_t stage, 
                                     : rdr_job_shard(job, stage, rank);
         const int64_t parameters = among == RDR_GROUP_DP ? shard.expert : shard.dense;
         if (parameters == 0) continue;
-        const rdr_transfer ring = {.pattern = RDR_PATTERN_ALL_REDUCE,
-                                   .member_count = groups.size,
-                                   .members = members,
-                                   .bytes = parameters * RDR_ELEMENT_BYTES};
-        const rdr_work work = {.kind = RDR_TASK_GRADIENT_REDUCE,
-                               .backward = true,
-                               .layer = layer,
-                               .stage = stage,
-                               .transfer = rdr_builder_transfer(line->builder, ring)};
+        const rdr_work *work =
+            rdr_gradient_work(line->builder, members, groups.size, parameters, stage, layer);
         for (int32_t i = 0; among == RDR_GROUP_DP_EP && i < groups.size; i++)
             rdr_program_await(&line->gradients, members[i], after->last[members[i]]);
-        rdr_program_collective(&line->gradients, rdr_builder_work(line->builder, work), -1);
+        rdr_program_collective(&line->gradients, work, -1);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "report/plot/animation.h"
 
+#include "core/range.h"
 #include "report/plot/text.h"
 
 #include <math.h>
@@ -11,30 +12,25 @@ static const rdr_mark *find_mark(const rdr_panel *panel, rdr_mark_kind kind) {
     return mark;
 }
 
-typedef struct {
-    double least, most;
-} value_range;
-
-static value_range print_data(const rdr_figure *figure, FILE *stream) {
-    value_range range = {INFINITY, -INFINITY};
+static rdr_range print_data(const rdr_figure *figure, FILE *stream) {
+    rdr_range range = {INFINITY, -INFINITY};
     fprintf(stream, "# The frames that %s.gp draws, a matrix each.\n", figure->def.name);
     for (const rdr_panel *panel = figure->panels; panel; panel = panel->next) {
         const rdr_mark *map = find_mark(panel, RDR_MARK_HEAT_MAP);
         for (size_t i = 0; map && i < map->count; i++) {
-            range =
-                (value_range){fmin(range.least, map->values[i]), fmax(range.most, map->values[i])};
+            range = (rdr_range){fmin(range.low, map->values[i]), fmax(range.high, map->values[i])};
             fprintf(stream, "%.6g%c", map->values[i], (i + 1) % map->nx ? ' ' : '\n');
         }
         if (map) fputs("\n\n", stream);
     }
-    return range.most > range.least ? range : (value_range){range.least - 0.5, range.most + 0.5};
+    return range.high > range.low ? range : (rdr_range){range.low - 0.5, range.high + 0.5};
 }
 
 static const char *quoted(rdr_arena *arena, const char *text) {
     return rdr_gnuplot_text(arena, text ? text : "", false);
 }
 
-static void print_setup(const rdr_figure *figure, const rdr_mark *map, value_range range,
+static void print_setup(const rdr_figure *figure, const rdr_mark *map, rdr_range range,
                         rdr_arena *arena, FILE *stream) {
     const rdr_panel_def *def = &figure->panels->def;
     const char *name = figure->def.name;
@@ -50,7 +46,7 @@ static void print_setup(const rdr_figure *figure, const rdr_mark *map, value_ran
             "set xrange [%.12g:%.12g]\nset yrange [%.12g:%.12g]\nset cbrange [%.12g:%.12g]\n"
             "set xlabel %s\nset ylabel %s\nset cblabel %s offset 1\n",
             name, name, figure->def.frame_s * 100, name, name, map->x[0], map->x[map->nx],
-            map->y[0], map->y[map->ny], range.least, range.most, quoted(arena, def->x.label),
+            map->y[0], map->y[map->ny], range.low, range.high, quoted(arena, def->x.label),
             quoted(arena, def->y.label), quoted(arena, def->colour.label));
     const rdr_mark *boxes = find_mark(figure->panels, RDR_MARK_BOXES);
     for (size_t i = 0; boxes && i < boxes->count; i++) {
@@ -80,7 +76,7 @@ void rdr_animation_write_sources(const rdr_figure *figure, rdr_folder *folder) {
     const rdr_mark *first = figure->panels ? find_mark(figure->panels, RDR_MARK_HEAT_MAP) : NULL;
     rdr_output output;
     if (!first || !rdr_folder_open(folder, figure->def.name, ".dat", &output)) return;
-    const value_range range = print_data(figure, output.stream);
+    const rdr_range range = print_data(figure, output.stream);
     rdr_folder_commit(folder, &output);
     if (!rdr_folder_open(folder, figure->def.name, ".gp", &output)) return;
     print_setup(figure, first, range, &folder->arena, output.stream);

@@ -62,11 +62,11 @@ static void fit_values(rdr_frame *frame, double pitch, double height) {
         rdr_scale_cover(y, y->data.high * pow(y->data.high / y->data.low, room), false);
         return;
     }
-    const rdr_interval data = y->data;
+    const rdr_range data = y->data;
     const double span = data.high > data.low ? data.high - data.low : 1 / room;
     if (data.high > 0 || data.low == 0) rdr_scale_cover(y, data.high + room * span, false);
     if (data.low < 0) rdr_scale_cover(y, data.low - room * span, false);
-    if (data.low == 0) y->loose = (rdr_interval){INFINITY, -INFINITY};
+    if (data.low == 0) y->loose = (rdr_range){INFINITY, -INFINITY};
 }
 
 void rdr_plan_bars(const rdr_plan *plan, rdr_frame *frame) {

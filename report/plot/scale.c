@@ -9,7 +9,7 @@ enum { MOST_TICKS = 128, LONGEST_NAME = 190 };
 static const double largest = 1e150, smallest = 1e-150;
 
 rdr_scale rdr_scale_start(rdr_axis axis) {
-    const rdr_interval empty = {INFINITY, -INFINITY};
+    const rdr_range empty = {INFINITY, -INFINITY};
     if (axis.category_count > 0) axis.log = false;
     return (rdr_scale){.axis = axis, .data = empty, .loose = empty, .clearance = 0.05};
 }
@@ -18,15 +18,15 @@ bool rdr_scale_accepts(const rdr_scale *scale, double value) {
     return fabs(value) <= largest && (!scale->axis.log || value >= smallest);
 }
 
-static void widen(rdr_interval *interval, rdr_interval more) {
+static void widen(rdr_range *interval, rdr_range more) {
     interval->low = fmin(interval->low, more.low);
     interval->high = fmax(interval->high, more.high);
 }
 
 void rdr_scale_cover(rdr_scale *scale, double value, bool loose) {
     if (!rdr_scale_accepts(scale, value)) return;
-    widen(&scale->data, (rdr_interval){value, value});
-    if (loose) widen(&scale->loose, (rdr_interval){value, value});
+    widen(&scale->data, (rdr_range){value, value});
+    if (loose) widen(&scale->loose, (rdr_range){value, value});
 }
 
 void rdr_scale_merge(rdr_scale *scale, const rdr_scale *other) {
@@ -54,26 +54,25 @@ static bool is_flat(double a, double b) {
 }
 
 /* A range around a single value. */
-static rdr_interval around(const rdr_scale *scale, double value) {
-    if (scale->axis.log) return (rdr_interval){value / 3, value * 3};
+static rdr_range around(const rdr_scale *scale, double value) {
+    if (scale->axis.log) return (rdr_range){value / 3, value * 3};
     double half = fabs(value) > 1e10 * smallest ? 0.1 * fabs(value) : 1;
     if (scale->axis.whole_numbers) half = fmax(half, 1);
-    return (rdr_interval){value - half, value + half};
+    return (rdr_range){value - half, value + half};
 }
 
-static rdr_interval automatic_range(const rdr_scale *scale) {
-    rdr_interval range = scale->data;
+static rdr_range automatic_range(const rdr_scale *scale) {
+    rdr_range range = scale->data;
     if (scale->axis.category_count > 0) {
-        widen(&range, (rdr_interval){-0.5, (double)scale->axis.category_count - 0.5});
+        widen(&range, (rdr_range){-0.5, (double)scale->axis.category_count - 0.5});
         return range;
     }
-    if (range.low > range.high)
-        return scale->axis.log ? (rdr_interval){1, 10} : (rdr_interval){0, 1};
+    if (range.low > range.high) return scale->axis.log ? (rdr_range){1, 10} : (rdr_range){0, 1};
     if (is_flat(range.low, range.high)) return around(scale, range.low);
     if (scale->loose.low > scale->loose.high) return range;
     const double room = scale->clearance * (warp(scale, range.high) - warp(scale, range.low));
-    widen(&range, (rdr_interval){unwarp(scale, warp(scale, scale->loose.low) - room),
-                                 unwarp(scale, warp(scale, scale->loose.high) + room)});
+    widen(&range, (rdr_range){unwarp(scale, warp(scale, scale->loose.low) - room),
+                              unwarp(scale, warp(scale, scale->loose.high) + room)});
     return range;
 }
 
@@ -81,7 +80,7 @@ void rdr_scale_choose_range(rdr_scale *scale) {
     const rdr_axis *axis = &scale->axis;
     const bool has_min = axis->min != axis->max && rdr_scale_accepts(scale, axis->min);
     const bool has_max = axis->min != axis->max && rdr_scale_accepts(scale, axis->max);
-    const rdr_interval range = automatic_range(scale);
+    const rdr_range range = automatic_range(scale);
     scale->from = has_min ? axis->min : range.low;
     scale->to = has_max ? axis->max : range.high;
     const bool reversed = has_min && has_max;
@@ -97,12 +96,12 @@ double rdr_scale_share(const rdr_scale *scale, double value) {
     return (warp(scale, value) - from) / (warp(scale, scale->to) - from);
 }
 
-static rdr_interval range_of(const rdr_scale *scale) {
-    return (rdr_interval){fmin(scale->from, scale->to), fmax(scale->from, scale->to)};
+static rdr_range range_of(const rdr_scale *scale) {
+    return (rdr_range){fmin(scale->from, scale->to), fmax(scale->from, scale->to)};
 }
 
 double rdr_scale_clamp(const rdr_scale *scale, double value) {
-    const rdr_interval range = range_of(scale);
+    const rdr_range range = range_of(scale);
     return fmax(range.low, fmin(range.high, value));
 }
 
@@ -121,7 +120,7 @@ static double round_step(double least) {
 }
 
 static void choose_step(rdr_scale *scale, double most_steps) {
-    const rdr_interval range = range_of(scale);
+    const rdr_range range = range_of(scale);
     const double size = fmax(fabs(range.low), fabs(range.high));
     scale->step = round_step((range.high - range.low) / fmax(most_steps, 4));
     if (scale->axis.whole_numbers) scale->step = fmax(scale->step, 1);
@@ -146,7 +145,7 @@ static void add_number_tick(rdr_scale *scale, double at, rdr_arena *arena) {
 }
 
 static void choose_log_ticks(rdr_scale *scale, double most_steps, rdr_arena *arena) {
-    const rdr_interval range = range_of(scale);
+    const rdr_range range = range_of(scale);
     const double decades = log10(range.high) - log10(range.low);
     if (decades < 0.9) {
         const double step = round_step((range.high - range.low) / fmax(0.7 * most_steps, 4));

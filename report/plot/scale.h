@@ -3,12 +3,9 @@
 #ifndef RDR_REPORT_PLOT_SCALE_H
 #define RDR_REPORT_PLOT_SCALE_H
 
+#include "core/range.h"
 #include "report/plot/text.h"
 #include "result/figure.h"
-
-typedef struct {
-    double low, high; /**< Empty while `low` > `high`. */
-} rdr_interval;
 
 typedef struct {
     double at;
@@ -17,10 +14,10 @@ typedef struct {
 
 typedef struct {
     rdr_axis axis;
-    rdr_interval data;  /**< All that must be visible. */
-    rdr_interval loose; /**< The part of it that must also stay clear of the edges, */
-    double clearance;   /**< by this share of the range. */
-    double from, to;    /**< The range; `from` is the larger on a reversed axis. */
+    rdr_range data;   /**< All that must be visible; empty while `low` > `high`. */
+    rdr_range loose;  /**< The part of it that must also stay clear of the edges, */
+    double clearance; /**< by this share of the range. */
+    double from, to;  /**< The range; `from` is the larger on a reversed axis. */
 
     double step;    /**< Between ticks; 0 if they are listed instead. */
     char format[8]; /**< Of stepped ticks. */

@@ -20,7 +20,8 @@ static double ratio(double part, double whole) {
     return whole > 0 ? part / whole : NAN;
 }
 
-double rdr_tenant_progress(const rdr_tenant *tenant) {
+/* Iterations completed, over those that it would have completed alone since it started. */
+static double tenant_progress(const rdr_tenant *tenant) {
     return ratio((double)tenant->done * tenant->profile->alone_s, running_s(tenant));
 }
 
@@ -34,8 +35,8 @@ static bool sum_progress(const rdr_cluster *cluster, double least_iterations,
         if (tenant->state != RDR_ENDED &&
             running_s(tenant) <= least_iterations * tenant->profile->alone_s)
             continue;
-        figures->least_progress = fmin(figures->least_progress, rdr_tenant_progress(tenant));
-        total += rdr_tenant_progress(tenant);
+        figures->least_progress = fmin(figures->least_progress, tenant_progress(tenant));
+        total += tenant_progress(tenant);
         judged++;
     }
     figures->mean_progress = ratio(total, judged);
@@ -89,7 +90,7 @@ static cell_row job_cells(const rdr_tenant *tenant) {
         {"iterations", "Iterations", RDR_DIM_NONE, (double)tenant->done},
         {"iteration_s", "Each", RDR_DIM_TIME, ratio(running_s(tenant), (double)tenant->done)},
         {"alone_s", "Alone", RDR_DIM_TIME, tenant->profile->alone_s},
-        {"progress", "Progress", RDR_DIM_FRACTION, rdr_tenant_progress(tenant)},
+        {"progress", "Progress", RDR_DIM_FRACTION, tenant_progress(tenant)},
         {"stalled_s", "Stalled", RDR_DIM_TIME, tenant->stalled_s},
         {"migrations", "Moved", RDR_DIM_NONE, tenant->migrations},
     }};

@@ -13,8 +13,6 @@ typedef struct {
     int64_t migrations, completed;
 } rdr_cluster_figures;
 
-/** Iterations completed, over those that it would have completed alone since it started. */
-double rdr_tenant_progress(const rdr_tenant *tenant);
 rdr_cluster_figures rdr_cluster_sum_up(const rdr_cluster *cluster);
 
 /** Fills a group of the summary with the figures and the list `jobs`. */

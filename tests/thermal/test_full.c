@@ -195,12 +195,11 @@ static void fields_average_to_the_probes(void **unused) {
     field_means kept = {.probe = &model->package.probe_regions[0]};
     const rdr_field_sink sink = {keep_mean, &kept};
     ASSERT_OK(rdr_thermal_fields(model, &power, RDR_START_FIRST, 84, times, 3, sink, &test_error));
-    ASSERT_OK(rdr_thermal_steady_field(model, power.values, sink, &test_error));
     power.end = 3 * ms;
     samples *want = samples_solve(model, NULL, &power, RDR_START_FIRST, ms);
-    ASSERT(kept.count == 4);
+    ASSERT(kept.count == 3);
     for (size_t i = 0; i < kept.count; i++)
-        ASSERT_NEAR("mean", kept.mean_c[i], want->at[times[i % 3] / ms][0].value_c, 0.003);
+        ASSERT_NEAR("mean", kept.mean_c[i], want->at[times[i] / ms][0].value_c, 0.003);
     free(want);
     rdr_trace_clear(&power);
     rdr_thermal_model_free(model);

@@ -38,16 +38,6 @@ static rdr_status send_field(const camera *self, rdr_time time, rdr_error *err) 
     return self->sink.receive(self->sink.context, &field, err);
 }
 
-rdr_status rdr_thermal_steady_field(const rdr_thermal_model *model, const double *power_w,
-                                    rdr_field_sink sink, rdr_error *err) {
-    camera self = {.sink = sink};
-    rdr_status status = open_camera(model, &self, err);
-    if (status == RDR_OK) status = rdr_volumes_settle(&self.volumes, power_w, err);
-    if (status == RDR_OK) status = send_field(&self, 0, err);
-    rdr_volumes_clear(&self.volumes);
-    return status;
-}
-
 static rdr_status film(camera *self, const rdr_trace *trace, const rdr_time *times, size_t count,
                        rdr_error *err) {
     size_t row = 0, next = rdr_full_next_change(trace, 0);

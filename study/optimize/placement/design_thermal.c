@@ -1,5 +1,4 @@
 /* The thermal score of a whole workload, from its own thermal and photonic models. */
-#include "photonics/model.h"
 #include "study/optimize/placement/design.h"
 
 #include <string.h>
@@ -36,14 +35,13 @@ static rdr_status look(const rdr_designer *designer, rdr_design design, view *se
     const rdr_job *job = designer->job;
     const rdr_expert_survey *survey = &designer->survey;
     const rdr_thermal_info *package = rdr_thermal_describe(job->thermal);
+    const rdr_photonics_info *optics = rdr_photonics_describe(job->photonics);
     /* A tuner that cannot move at all still ranks by swing. */
-    const double rate_k_per_s = rdr_photonics_describe(job->photonics)->never_stalls
-                                    ? INFINITY
-                                    : fmax(job->settings->photonics.tuner.rate_k_per_s, 1e-3);
-    *self =
-        (view){.designer = designer,
-               .chase = {package->slowest_time_constant_s, rate_k_per_s, job->photonics->budget_k},
-               .seats = package->gpus};
+    const double rate_k_per_s =
+        optics->never_stalls ? INFINITY : fmax(job->settings->photonics.tuner.rate_k_per_s, 1e-3);
+    *self = (view){.designer = designer,
+                   .chase = {package->slowest_time_constant_s, rate_k_per_s, optics->budget_k},
+                   .seats = package->gpus};
     self->rise_k = RDR_NEW(&self->scratch, double, (ptrdiff_t)self->seats * self->seats);
     self->member_at = RDR_NEW(&self->scratch, int32_t, survey->gpus);
     self->bursts_s =
