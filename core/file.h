@@ -16,9 +16,6 @@ rdr_status rdr_read_bytes(const char *path, size_t limit_bytes, char **bytes, si
  *  saved as that, UTF-16 or Windows-1252. Binary files are refused. */
 rdr_status rdr_read_text(const char *path, size_t limit_bytes, char **text, rdr_error *err);
 
-/** Turns each no-break space into a plain one, for formats whose words are parted by blanks. */
-void rdr_plain_spaces(char *text);
-
 /** A file being written under a temporary name. */
 typedef struct {
     FILE *stream;

@@ -127,14 +127,3 @@ rdr_status rdr_read_text(const char *path, size_t limit_bytes, char **text, rdr_
     *text = bytes;
     return RDR_OK;
 }
-
-void rdr_plain_spaces(char *text) {
-    char *to = strstr(text, "\u00a0");
-    if (!to) return;
-    for (const char *from = to; *from; from++) {
-        const bool is_no_break = from[0] == "\u00a0"[0] && from[1] == "\u00a0"[1];
-        *to++ = (char)(is_no_break ? ' ' : *from);
-        from += is_no_break;
-    }
-    *to = '\0';
-}

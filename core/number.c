@@ -1,6 +1,7 @@
 #include "core/number.h"
 
 #include "core/runtime.h"
+#include "core/spaces.h"
 
 #include <float.h>
 #include <math.h>
@@ -33,8 +34,7 @@ static size_t digit_run(const char *text) {
 /* A space, no-break space, thin space, apostrophe or underscore. */
 static size_t blank_length(const char *text) {
     if (*text == ' ' || *text == '\'' || *text == '_') return 1;
-    if (strncmp(text, "\u00a0", 2) == 0) return 2;
-    return strncmp(text, "\u202f", 3) == 0 || strncmp(text, "\u2009", 3) == 0 ? 3 : 0;
+    return rdr_odd_space_length(text);
 }
 
 static bool spell(const char *text, spelling *out) {

@@ -1,13 +1,14 @@
 #include "core/table_split.h"
 
 #include "core/memory.h"
+#include "core/spaces.h"
 
 #include <stdio.h>
 #include <string.h>
 
 static size_t blank_length(const char *text, char separator) {
     if (*text == ' ' || (*text == '\t' && separator != '\t')) return 1;
-    return *text == "\u00a0"[0] && text[1] == "\u00a0"[1] ? 2 : 0;
+    return rdr_odd_space_length(text);
 }
 
 static char *skip_blanks(char *text, char separator) {
@@ -32,9 +33,9 @@ static bool unquote(char **from, char **to, int64_t *line) {
             return true;
         }
         *line += *at == '\n';
-        const bool is_no_break = blank_length(at, ' ') == 2;
-        *(*to)++ = (char)(is_no_break ? ' ' : *at);
-        at += is_no_break;
+        const size_t odd = rdr_odd_space_length(at);
+        *(*to)++ = (char)(odd ? ' ' : *at);
+        if (odd) at += odd - 1;
     }
     return false;
 }
@@ -62,8 +63,8 @@ rdr_split_status rdr_split_record(char **cursor, int64_t *line, char separator, 
         char *end = to;
         while (!ends_cell(at, separator)) {
             const size_t blank = blank_length(at, separator);
-            *to++ = (char)(blank == 2 ? ' ' : *at);
-            at += blank == 2 ? 2 : 1;
+            *to++ = (char)(blank > 1 ? ' ' : *at);
+            at += blank > 1 ? blank : 1;
             if (!blank) end = to;
         }
         stop = *at;

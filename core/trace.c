@@ -2,6 +2,7 @@
 
 #include "core/file.h"
 #include "core/memory.h"
+#include "core/spaces.h"
 #include "core/table.h"
 #include "core/trace_exports.h"
 
@@ -165,7 +166,8 @@ static rdr_status make_plain(char **text, const char *path, rdr_error *err) {
 
 static rdr_status read_table(char *text, const char *path, rdr_dimension dimension,
                              rdr_trace *trace, rdr_error *err) {
-    static const rdr_column_spec time_column = {"time|t|elapsed", RDR_DIM_TIME, NULL, false};
+    static const rdr_column_spec time_column = {"time|t|elapsed|elapsed time", RDR_DIM_TIME, NULL,
+                                                false};
     rdr_table *table = NULL;
     RDR_TRY(make_plain(&text, path, err));
     RDR_TRY(rdr_table_adopt(text, path, &time_column, 1, &table, err));

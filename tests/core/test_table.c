@@ -33,6 +33,7 @@ static void files_as_people_save_them_read_alike(void **state) {
         "time, gpu0, gpu1\n0, 84.5 W, 700 W\n1.5 ms, 1.25 kW, 0 W\n",
         "Time\u00a0ms;\"gpu0\u00a0W\";gpu1\n0;84.5\u00a0W;\u00a0700\n1.5;1\u00a0250;0\n",
         "% Version: COMSOL\n%\u00a0t (ms) gpu0\u00a0(W) gpu1 (W)\n0 84.5\u00a0700\n1.5 1250 0\n",
+        "Elapsed time\u202f(ms),gpu0,gpu1\n0,84.5,700\n1.5,1\u202f250,0\n",
         "Time (\xb5s)|gpu0|gpu1\n0|84.5|700\n1500|1250|0\n",
     };
     for (size_t i = 0; i < RDR_COUNT(texts); i++)

@@ -2,6 +2,8 @@
 
 #include "core/file.h"
 #include "core/memory.h"
+#include "core/random.h"
+#include "core/spaces.h"
 #include "core/units.h"
 
 #include <ctype.h>
@@ -61,8 +63,8 @@ char *rdr_lines_next_whole(rdr_lines *lines) {
         while (end > start && (is_blank(end[-1]) || end[-1] == ','))
             end--;
         *end = '\0';
-        while (is_blank(*start))
-            start++;
+        for (lines->dividers = 0; is_blank(*start); start++)
+            lines->dividers += *start == ';';
         if (*start && strncmp(start, "```", 3) != 0) return start;
     }
     return NULL;
@@ -84,15 +86,19 @@ bool rdr_lines_next(rdr_lines *lines) {
     char *at = rdr_lines_next_whole(lines);
     if (!at) return false;
     const char divider = commas_divide(at) ? ',' : ' ';
+    lines->pattern = 0;
     for (lines->count = 0;; *at++ = '\0') {
-        while (is_blank(*at) || *at == divider)
-            at++;
+        for (; is_blank(*at) || *at == divider; at++)
+            lines->dividers += *at == ';' || *at == ',';
+        if (lines->dividers > lines->count) /* past an empty cell */
+            lines->pattern = rdr_mix_bytes(lines->pattern, &lines->dividers, sizeof(size_t));
         lines->failed = !RDR_RESERVE(lines->fields, lines->capacity, lines->count + 1);
         if (lines->failed) return false;
         lines->fields[lines->count++] = at;
         while (*at && !is_blank(*at) && *at != divider)
             at++;
         if (!*at) return true;
+        lines->dividers += *at == ';' || *at == ',';
     }
 }
 

@@ -12,7 +12,9 @@ typedef struct {
     int64_t line;
     char **fields; /**< Of the present line; the texts last until the file is closed. */
     size_t count, capacity;
-    bool failed; /**< For lack of memory, which `rdr_lines_close` reports. */
+    size_t dividers;  /**< Its semicolons and dividing commas, up to the last field. */
+    uint64_t pattern; /**< Equal for lines whose empty cells lie in the same columns. */
+    bool failed;      /**< For lack of memory, which `rdr_lines_close` reports. */
     char *text, *rest;
 } rdr_lines;
 

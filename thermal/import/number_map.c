@@ -17,12 +17,18 @@ static rdr_status read_map(rdr_lines *lines, size_t most_cells, rdr_arena *arena
     double *room = RDR_NEW(arena, double, most_cells);
     if (!room) return rdr_out_of_memory(err);
     *map = (rdr_number_map){.values = room + most_cells};
+    uint64_t pattern = 0;
     while (rdr_lines_next(lines)) {
         if (map->cells[1] == 0 && is_title(lines)) continue;
         const rdr_origin at = rdr_lines_origin(lines, NULL);
         if (map->cells[1] > 0 && lines->count != (size_t)map->cells[0])
             return rdr_fail_at(err, RDR_EINPUT, at, "%zu values, and the rows above have %d",
                                lines->count, map->cells[0]);
+        if (map->cells[1] > 0 && lines->pattern != pattern)
+            return rdr_fail_at(err, RDR_EINPUT, at,
+                               "this row and those above have empty cells in different columns; "
+                               "write 0 in them");
+        pattern = lines->pattern;
         if (lines->count > (size_t)(map->values - room))
             return rdr_fail_at(err, RDR_EINPUT, at, "too many values; the limit is %zu",
                                most_cells);

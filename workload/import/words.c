@@ -1,6 +1,7 @@
 #include "workload/import/words.h"
 
 #include "core/file.h"
+#include "core/spaces.h"
 #include "core/units.h"
 
 #include <stdlib.h>
