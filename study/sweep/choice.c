@@ -3,7 +3,6 @@
 #include "core/names.h"
 #include "study/constraint.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const char LIFE[] = "endurance.iterations_to_first_failure",
@@ -99,28 +98,8 @@ static rdr_status pick_objectives(const rdr_sweep *sweep, rdr_choice *choice, rd
     return RDR_OK;
 }
 
-typedef struct {
-    double costs[RDR_MOST_OBJECTIVES]; /* less is better */
-    size_t point;
-} candidate;
-
-static int compare_costs(const void *a, const void *b) {
-    const candidate *first = a, *second = b;
-    for (size_t i = 0; i < RDR_MOST_OBJECTIVES; i++)
-        if (first->costs[i] != second->costs[i]) return first->costs[i] < second->costs[i] ? -1 : 1;
-    return 0;
-}
-
-static bool is_nowhere_worse(const candidate *a, const candidate *b) {
-    for (size_t i = 0; i < RDR_MOST_OBJECTIVES; i++)
-        if (a->costs[i] > b->costs[i]) return false;
-    return true;
-}
-
-/* In lexical order only an earlier point can dominate a later one. Equal points share their fate.
- */
-static void find_front(const rdr_sweep *sweep, candidate *all, rdr_choice *choice) {
-    size_t count = 0, front = 0;
+static void find_front(const rdr_sweep *sweep, rdr_candidate *all, rdr_choice *choice) {
+    size_t count = 0;
     const int32_t closes =
         sweep->explore.objective_count == 0 ? rdr_sweep_column(sweep, "ring.closes") : -1;
     for (size_t point = 0; point < sweep->point_count; point++) {
@@ -135,24 +114,14 @@ static void find_front(const rdr_sweep *sweep, candidate *all, rdr_choice *choic
         }
         all[count++].point = point;
     }
-
-    qsort(all, count, sizeof *all, compare_costs);
-    for (size_t i = 0; i < count && choice->objective_count > 0; i++) {
-        const bool repeats = front > 0 && compare_costs(&all[front - 1], &all[i]) == 0;
-        bool dominated = false;
-        for (size_t k = front; k > 0 && !repeats && !dominated; k--)
-            dominated = is_nowhere_worse(&all[k - 1], &all[i]);
-        if (dominated) continue;
-        choice->on_front[all[i].point] = true;
-        choice->front_count++;
-        if (!repeats) all[front++] = all[i];
-    }
+    if (choice->objective_count > 0)
+        choice->front_count = rdr_mark_front(all, count, choice->on_front);
 }
 
 rdr_status rdr_choose(rdr_sweep *sweep, rdr_choice *choice, rdr_error *err) {
     *choice = (rdr_choice){.feasible = RDR_NEW(&sweep->arena, bool, sweep->point_count),
                            .on_front = RDR_NEW(&sweep->arena, bool, sweep->point_count)};
-    candidate *all = RDR_NEW(&sweep->arena, candidate, sweep->point_count);
+    rdr_candidate *all = RDR_NEW(&sweep->arena, rdr_candidate, sweep->point_count);
     if (!choice->feasible || !choice->on_front || !all) return rdr_out_of_memory(err);
     RDR_TRY(apply_constraints(sweep, choice, err));
     RDR_TRY(pick_objectives(sweep, choice, err));

@@ -2,9 +2,8 @@
 #ifndef RDR_STUDY_SWEEP_CHOICE_H
 #define RDR_STUDY_SWEEP_CHOICE_H
 
+#include "study/sweep/front.h"
 #include "study/sweep/sweep.h"
-
-enum { RDR_MOST_OBJECTIVES = 8 };
 
 typedef struct {
     const char *key;
@@ -20,7 +19,7 @@ typedef struct {
 
 /** Refuses a constraint or an objective that cannot be read, before any point is run. */
 rdr_status rdr_choice_check(const rdr_explore_params *explore, rdr_error *err);
-/** Its arrays live in the sweep's arena. O(n log n + n f) for n points and a front of f. */
+/** Its arrays live in the sweep's arena. */
 rdr_status rdr_choose(rdr_sweep *sweep, rdr_choice *choice, rdr_error *err);
 
 /** Whether a point's only stalls are still open at the end, so that its mean stall of 0 misleads.
