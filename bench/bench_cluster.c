@@ -2,15 +2,12 @@
 #include "bench/measure.h"
 
 #include <math.h>
-#include <stdio.h>
 
 static void time_day(const char *what, const char *network, const char *policy) {
     const measurement day = MEASURE(1, "cluster", "cluster-day", "--set", network, "--set", policy);
-    char label[160];
-    snprintf(label, sizeof label, "100 jobs, 1024 GPUs, a day, %s: CPU time", what);
-    row_at_most(label, day.cpu_s, 300, "s");
-    row_at_most("  peak memory", day.peak_mib, 4096, "MiB");
-    row("  least progress", 100 * measured_number(&day, "cluster.least_progress"), "%");
+    row_at_most(text_of("`cluster-day`, %s: CPU time", what), day.cpu_s, 300, "s");
+    row_at_most("The same: peak memory", day.peak_mib, 4096, "MiB");
+    row("The same: least progress", 100 * measured_number(&day, "cluster.least_progress"), "%");
 }
 
 static double completion_s(const measurement *run, size_t job) {
@@ -34,41 +31,40 @@ static void widen(difference *worst, const measurement *run, const measurement *
                  fabs(measured_number(run, keys[i]) / measured_number(reference, keys[i]) - 1));
 }
 
-static measurement run_mix(const char *links, int seed, const char *policy, const char *cluster) {
-    char drawn[32];
-    snprintf(drawn, sizeof drawn, "simulation.seed=%d", seed);
-    return MEASURE(1, "cluster", "mix-wafers", "--set", links, "--set", drawn, "--set", policy,
-                   "--set", cluster);
-}
-
 /* Beside the error stands how far the full simulation moves when all arrivals are 0.02% later. */
 static void compare_skipping(const char *what, const char *links, int seeds) {
     static const char *const policies[] = {"cluster.policy=fair", "cluster.policy=crux",
                                            "cluster.policy=leveller",
                                            "cluster.policy=monkeytree+leveller"};
+    enum { FULL, SHIFTED, SKIPPED, WAYS, POLICIES = sizeof policies / sizeof *policies };
+    static const char *const ways[WAYS] = {
+        [FULL] = "cluster.skip=false",
+        [SHIFTED] = "cluster={skip: false, generate: {jobs: 8, largest: 8, span: 1200.24 s}}",
+        [SKIPPED] = "cluster.skip=true"};
     difference skipping = {0}, shifting = {0};
     double full_s = 0, skipped_s = 0;
-    for (int seed = 1; seed <= seeds; seed++)
-        for (size_t i = 0; i < sizeof policies / sizeof *policies; i++) {
-            const measurement full = run_mix(links, seed, policies[i], "cluster.skip=false");
-            const measurement skipped = run_mix(links, seed, policies[i], "cluster.skip=true");
-            const measurement shifted =
-                run_mix(links, seed, policies[i],
-                        "cluster={skip: false, generate: {jobs: 8, largest: 8, span: 1200.24 s}}");
-            widen(&skipping, &skipped, &full);
-            widen(&shifting, &shifted, &full);
-            full_s += full.cpu_s;
-            skipped_s += skipped.cpu_s;
+    for (int seed = 1; seed <= seeds; seed++) {
+        measurement runs[POLICIES][WAYS];
+        for (int way = 0; way < WAYS; way++)
+            for (int i = 0; i < POLICIES; i++)
+                measure_start(&runs[i][way],
+                              RINGDRIFT("cluster", "mix-wafers", "--set", links, "--set",
+                                        text_of("simulation.seed=%d", seed), "--set", policies[i],
+                                        "--set", ways[way], "-j", "1"));
+        measure_finish();
+        for (int i = 0; i < POLICIES; i++) {
+            widen(&skipping, &runs[i][SKIPPED], &runs[i][FULL]);
+            widen(&shifting, &runs[i][SHIFTED], &runs[i][FULL]);
+            full_s += runs[i][FULL].cpu_s;
+            skipped_s += runs[i][SKIPPED].cpu_s;
         }
-    char label[160];
-    snprintf(label, sizeof label, "Skipping, %s, %d mixes: worst error in a cluster's figure", what,
-             seeds);
-    row_at_most(label, 100 * skipping.cluster, 2, "%");
-    row_at_most("  in a job's completion time", 100 * skipping.job, 2, "%");
-    row("  not skipping, with arrivals 0.02% later: a cluster's figure", 100 * shifting.cluster,
-        "%");
-    row("  the same: a job's completion time", 100 * shifting.job, "%");
-    row("  speed-up", full_s / skipped_s, "x");
+    }
+    table_start(text_of("Skipping ahead on %s, the worst of %d mixes", what, seeds));
+    row_at_most("Error in a figure of the cluster", 100 * skipping.cluster, 2, "%");
+    row_at_most("Error in one job's completion time", 100 * skipping.job, 2, "%");
+    row_text("The same two without skipping, but with arrivals 0.02% later",
+             text_of("%.3g%%; %.3g%%", 100 * shifting.cluster, 100 * shifting.job), "", true);
+    row("Skipping is faster by", full_s / skipped_s, "times");
 }
 
 int main(void) {

@@ -1,19 +1,13 @@
 /* `ringdrift thermal` beside HotSpot and 3D-ICE, on one wafer and against one converged answer.
  * RINGDRIFT_HOTSPOT and RINGDRIFT_3DICE name the peers' programs. All times are CPU time. */
-// NOLINTNEXTLINE(bugprone-reserved-identifier): for nftw and realpath
-#define _XOPEN_SOURCE 700
 #include "bench/measure.h"
 #include "bench/thermal_case.h"
 
-#include <ftw.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { SAMPLES = 10000, GRID = 64, FINE_GRID = 128, FINE_STEPS = 10, FULL_SAMPLES = 60 };
-
-static char folder[4096];
 
 /** What 10 simulated seconds cost, and the temperatures of the samples that were run. */
 typedef struct {
@@ -21,69 +15,49 @@ typedef struct {
     wafer_history history;
 } outcome;
 
-static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place) {
-    (void)info, (void)kind, (void)place;
-    return remove(path);
-}
-
-static void remove_folder(void) {
-    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-}
-
-static void enter_temporary_folder(void) {
-    const char *parent = getenv("TMPDIR");
-    snprintf(folder, sizeof folder, "%s/ringdrift-bench-XXXXXX",
-             parent && *parent == '/' ? parent : "/tmp");
-    if (!mkdtemp(folder) || atexit(remove_folder) != 0 || chdir(folder) != 0)
-        wafer_fail("cannot make", folder);
-}
-
-static char *find_peer(const char *name, const char *variable) {
-    const char *given = getenv(variable);
-    if (!given || !*given) {
-        printf("%s is absent: set %s to its program's path to compare.\n\n", name, variable);
-        return NULL;
-    }
-    char *path = realpath(given, NULL);
-    if (!path || access(path, X_OK) != 0) wafer_fail(variable, "is not the path of a program");
-    return path;
-}
-
 /** Scales a short trace. A run of one sample gives the set-up, which counts once. */
 static outcome scaled(wafer_solver *solve, wafer_setup setup, int samples) {
     const wafer_run first = solve(&setup, 1), run = solve(&setup, samples);
     free(first.history.rise_k);
     const double sample_s = (run.cpu_s - first.cpu_s) / (samples - 1);
-    if (!(sample_s > 0)) wafer_fail("the machine is too noisy", "to scale a short trace");
+    if (!(sample_s > 0)) give_up("the machine is too noisy", "to scale a short trace");
     return (outcome){first.cpu_s + sample_s * (SAMPLES - 1), run.history};
 }
 
 static const char *label(const char *first, const char *second) {
-    static char text[256];
-    snprintf(text, sizeof text, "%s: %s", first, second);
-    return text;
+    return text_of("%s: %s", first, second);
+}
+
+/** Starts a group of rows if its peer is given. */
+static bool start_beside(const char *title, const char *peer, const char *variable) {
+    if (peer)
+        table_start(title);
+    else
+        table_skip(title, variable);
+    return peer != NULL;
 }
 
 typedef struct {
     double built_s, cached_s;
-    wafer_history built, cached;
+    wafer_history history;
 } reduced_outcome;
 
 static reduced_outcome run_reduced(const char *name, bool mould) {
     const char *cache = mould ? "cache-mould" : "cache";
-    if (mkdir(cache, 0700) != 0) wafer_fail("cannot make", cache);
+    if (mkdir(cache, 0700) != 0) give_up("cannot make", cache);
     const wafer_run built = wafer_run_reduced(mould, mould ? cache : "off", SAMPLES, mould ? 1 : 5);
     const wafer_run cached = wafer_run_reduced(mould, cache, SAMPLES, 11);
     row(label(name, "model built"), built.cpu_s, "s");
     row(label(name, "model cached"), cached.cpu_s, "s");
-    return (reduced_outcome){built.cpu_s, cached.cpu_s, built.history, cached.history};
+    row_at_most(label(name, "cached against built"),
+                wafer_difference_k(&cached.history, &built.history), 0, "K");
+    free(cached.history.rise_k);
+    return (reduced_outcome){built.cpu_s, cached.cpu_s, built.history};
 }
 
 static void peer_rows(const char *name, const outcome *peer, const wafer_history *converged,
                       double our_error_k) {
-    char time[64];
-    snprintf(time, sizeof time, "time, scaled from %d ms", peer->history.samples);
-    row(label(name, time), peer->cpu_s, "s");
+    row(text_of("%s: time, scaled from %d ms", name, peer->history.samples), peer->cpu_s, "s");
     const double error_k = wafer_difference_k(&peer->history, converged);
     row(label(name, "error"), error_k, "K");
     row_at_least(label(name, "error over ringdrift's"), error_k / our_error_k, 1, "times");
@@ -91,7 +65,7 @@ static void peer_rows(const char *name, const outcome *peer, const wafer_history
 
 static void compare_with_3dice(const char *ice, bool folded, const reduced_outcome *ours,
                                const wafer_history *converged, double our_error_k) {
-    const char *name = folded ? "3D-ICE, bonds folded" : "3D-ICE, seven layers";
+    const char *name = folded ? "Bonds folded" : "Seven layers";
     const wafer_setup setup = {ice, GRID, .folded = folded, .steps_per_sample = 1};
     const outcome peer = scaled(wafer_run_3dice, setup, 1000);
     peer_rows(name, &peer, converged, our_error_k);
@@ -102,54 +76,39 @@ static void compare_with_3dice(const char *ice, bool folded, const reduced_outco
     free(peer.history.rise_k);
 }
 
-static void uniform_wafer(const char *hotspot, const char *ice) {
-    table_start("Thermal: 10 s of the wafer, uniform layers; peers at 64 x 64");
+static void default_solver(const char *hotspot, const char *ice) {
+    table_start("10 s of the wafer, in CPU time");
     const wafer_history converged = wafer_converged(SAMPLES);
-    const reduced_outcome ours = run_reduced("ringdrift", false);
-    const double error_k = wafer_difference_k(&ours.built, &converged);
-    row_at_most("ringdrift: error", error_k, 0.05, "K");
-    row_at_most("ringdrift: cached against built", wafer_difference_k(&ours.cached, &ours.built), 0,
-                "K");
-    if (hotspot) {
+    const reduced_outcome ours = run_reduced("Uniform layers", false);
+    const double error_k = wafer_difference_k(&ours.history, &converged);
+    row_at_most("Uniform layers: error", error_k, 0.05, "K");
+    free(run_reduced("Mould", true).history.rise_k);
+    if (start_beside("Uniform layers beside HotSpot", hotspot, "RINGDRIFT_HOTSPOT")) {
         const wafer_setup setup = {.program = hotspot, .grid = GRID};
         const outcome peer = scaled(wafer_run_hotspot, setup, 60);
-        peer_rows("HotSpot, bonds folded", &peer, &converged, error_k);
-        row_at_least("HotSpot, bonds folded: time over ringdrift's, built",
-                     peer.cpu_s / ours.built_s, 1000, "times");
+        peer_rows("Bonds folded", &peer, &converged, error_k);
+        row_at_least("Bonds folded: time over ringdrift's, built", peer.cpu_s / ours.built_s, 1000,
+                     "times");
         free(peer.history.rise_k);
     }
-    for (int folded = 0; ice && folded < 2; folded++)
-        compare_with_3dice(ice, folded, &ours, &converged, error_k);
+    if (start_beside("Uniform layers beside 3D-ICE", ice, "RINGDRIFT_3DICE")) {
+        compare_with_3dice(ice, false, &ours, &converged, error_k);
+        compare_with_3dice(ice, true, &ours, &converged, error_k);
+    }
     free(converged.rise_k);
-    free(ours.built.rise_k);
-    free(ours.cached.rise_k);
-    table_end();
-}
-
-static void mould_wafer(void) {
-    table_start("Thermal: 10 s of the wafer with mould");
-    const reduced_outcome ours = run_reduced("ringdrift", true);
-    row_at_most("ringdrift: cached against built", wafer_difference_k(&ours.cached, &ours.built), 0,
-                "K");
-    free(ours.built.rise_k);
-    free(ours.cached.rise_k);
-    table_end();
+    free(ours.history.rise_k);
 }
 
 /** With uniform layers both programs solve the same cells, and `full` is exact in time. */
-static void full_uniform(const char *ice, int grid, double target) {
-    char name[64];
-    snprintf(name, sizeof name, "Uniform, %d x %d", grid, grid);
-    const wafer_setup setup = {ice, grid, .steps_per_sample = 1};
-    const outcome ours = scaled(wafer_run_full, setup, 1000);
-    row(label(name, "`full`"), ours.cpu_s, "s");
-    if (ice) {
-        const outcome peer = scaled(wafer_run_3dice, setup, grid > GRID ? 120 : 500);
-        row(label(name, "3D-ICE, 1 ms steps"), peer.cpu_s, "s");
-        row_at_least(label(name, "3D-ICE over `full`"), peer.cpu_s / ours.cpu_s, target, "times");
-        free(peer.history.rise_k);
-    }
-    free(ours.history.rise_k);
+static double uniform_s(wafer_solver *solve, const char *ice, int grid, int samples) {
+    const outcome run = scaled(solve, (wafer_setup){ice, grid, .steps_per_sample = 1}, samples);
+    free(run.history.rise_k);
+    return run.cpu_s;
+}
+
+static void full_against_3dice(const char *name, double ours_s, double peer_s, double target) {
+    row(label(name, "3D-ICE"), peer_s, "s");
+    row_at_least(label(name, "3D-ICE over `full`"), peer_s / ours_s, target, "times");
 }
 
 /** 3D-ICE's time errors at 1 ms and at a tenth of it, and the limit that its first-order steps
@@ -198,25 +157,19 @@ static void full_mould(const char *ice) {
     wafer_setup setup = {ice, GRID, .mould = true, .steps_per_sample = 1,
                          .time_tolerance = "0.0001 K"};
     const wafer_run limit = wafer_run_full(&setup, FULL_SAMPLES);
-    outcome peers[2] = {{0}};
-    double errors_k[2] = {0.1, 0.01};
-    if (ice) {
-        peers[0] = scaled(wafer_run_3dice, setup, 300);
-        setup.steps_per_sample = FINE_STEPS;
-        peers[1] = scaled(wafer_run_3dice, setup, FULL_SAMPLES);
-        extrapolate(&peers[0].history, &peers[1].history, errors_k);
-    }
+    outcome peers[2];
+    peers[0] = scaled(wafer_run_3dice, setup, 300);
+    setup.steps_per_sample = FINE_STEPS;
+    peers[1] = scaled(wafer_run_3dice, setup, FULL_SAMPLES);
+    double errors_k[2];
+    extrapolate(&peers[0].history, &peers[1].history, errors_k);
     for (int i = 0; i < 2; i++) {
-        const char *name = i ? "Mould, error of 0.1 ms steps" : "Mould, error of 1 ms steps";
+        const char *name = i ? "Mould, 0.1 ms steps" : "Mould, 1 ms steps";
         const outcome ours = full_within(&limit.history, errors_k[i]);
-        row(label(name, "`full`"), ours.cpu_s, "s");
-        row_at_most(label(name, "time error of `full`"),
+        row_at_most(label(name, "time error of `full`, against 3D-ICE's"),
                     wafer_difference_k(&ours.history, &limit.history), errors_k[i], "K");
-        if (ice) {
-            row(label(name, "3D-ICE"), peers[i].cpu_s, "s");
-            row_at_least(label(name, "3D-ICE over `full`"), peers[i].cpu_s / ours.cpu_s, 1,
-                         "times");
-        }
+        row(label(name, "`full`"), ours.cpu_s, "s");
+        full_against_3dice(name, ours.cpu_s, peers[i].cpu_s, 1);
         free(ours.history.rise_k);
         free(peers[i].history.rise_k);
     }
@@ -240,27 +193,34 @@ static void full_memory(bool mould) {
     row_at_most(label(name, "a cell, from 128 x 128 to 256 x 256"), second, ceil(1.1 * first), "B");
 }
 
+static void full_solver(const char *ice) {
+    table_start("`solver: full` for 10 s, scaled from short traces");
+    const double coarse_s = uniform_s(wafer_run_full, NULL, GRID, 1000);
+    const double fine_s = uniform_s(wafer_run_full, NULL, FINE_GRID, 1000);
+    row("Uniform, 64 x 64", coarse_s, "s");
+    row("Uniform, 128 x 128", fine_s, "s");
+    if (!start_beside("`solver: full` beside 3D-ICE", ice, "RINGDRIFT_3DICE")) return;
+    full_time_error(ice);
+    full_against_3dice("Uniform, 64 x 64, 1 ms steps", coarse_s,
+                       uniform_s(wafer_run_3dice, ice, GRID, 500), 1);
+    full_against_3dice("Uniform, 128 x 128, 1 ms steps", fine_s,
+                       uniform_s(wafer_run_3dice, ice, FINE_GRID, 120), 5);
+    full_mould(ice);
+}
+
 int main(void) {
-    char *hotspot = find_peer("HotSpot", "RINGDRIFT_HOTSPOT");
-    char *ice = find_peer("3D-ICE", "RINGDRIFT_3DICE");
+    char *hotspot = find_peer("RINGDRIFT_HOTSPOT"), *ice = find_peer("RINGDRIFT_3DICE");
     if (setenv("OMP_NUM_THREADS", "1", 1) != 0 || setenv("OPENBLAS_NUM_THREADS", "1", 1) != 0)
-        wafer_fail("cannot set", "the number of threads");
-    enter_temporary_folder();
+        give_up("cannot set", "the number of threads");
+    scratch_enter();
 
     /* First, since a child's peak memory is never reported below this program's own. */
-    table_start("Thermal: memory of `solver: full`");
+    table_start("Memory of `solver: full`");
     full_memory(false);
     full_memory(true);
-    table_end();
 
-    uniform_wafer(hotspot, ice);
-    mould_wafer();
-
-    table_start("Thermal: `solver: full` for 10 s, scaled from short traces");
-    full_uniform(ice, GRID, 1);
-    if (ice) full_time_error(ice);
-    full_uniform(ice, FINE_GRID, 5);
-    full_mould(ice);
+    default_solver(hotspot, ice);
+    full_solver(ice);
     free(hotspot);
     free(ice);
     return table_end();

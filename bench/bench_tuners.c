@@ -28,10 +28,10 @@ int main(void) {
         {"768 rings a link end, partial links",
          "photonics={population: {enabled: true}, stall: {mode: partial}}", 10},
     };
-    table_start("Tuners");
+    table_start("Tuners, as CPU time over that of `thermo-optic`");
     const double base_s = cpu_s("photonics.tuner.kind=thermo-optic");
     row("`run mixtral`, 10 iterations, `thermo-optic`: CPU time", base_s, "s");
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        row_at_most(cases[i].what, cpu_s(cases[i].setting) / base_s, cases[i].most, "x");
+        row_at_most(cases[i].what, cpu_s(cases[i].setting) / base_s, cases[i].most, "times");
     return table_end();
 }

@@ -2,8 +2,9 @@
 #ifndef RDR_BENCH_MEASURE_H
 #define RDR_BENCH_MEASURE_H
 
+#include "bench/rows.h"
+
 #include <jansson.h>
-#include <stdbool.h>
 
 typedef struct {
     double wall_s, cpu_s, peak_mib;
@@ -12,18 +13,15 @@ typedef struct {
 
 /** The median by wall time of `repeats` runs of `argv`. A failed run ends the benchmark. */
 measurement measure(int repeats, const char *const *argv);
-#define MEASURE(repeats, ...) \
-    measure((repeats), (const char *const[]){RDR_PROGRAM, __VA_ARGS__, "--json", "--quiet", NULL})
+#define RINGDRIFT(...) ((const char *const[]){RDR_PROGRAM, __VA_ARGS__, "--json", "--quiet", NULL})
+#define MEASURE(repeats, ...) measure((repeats), RINGDRIFT(__VA_ARGS__))
+
+/** For runs whose results matter and whose wall time does not: starts `argv` as soon as a core is
+ *  free. `*run` is filled in by the time that `measure_finish` returns. */
+void measure_start(measurement *run, const char *const *argv);
+void measure_finish(void);
 
 /** The number at a dotted key of the run's summary. */
 double measured_number(const measurement *run, const char *key);
-
-/** Print a Markdown table, whose rows say whether a figure meets its target. */
-void table_start(const char *title);
-void row_at_most(const char *what, double value, double target, const char *unit);
-void row_at_least(const char *what, double value, double target, const char *unit);
-void row(const char *what, double value, const char *unit);
-/** The benchmark's exit status: a failure if any target was missed. */
-int table_end(void);
 
 #endif

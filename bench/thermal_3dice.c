@@ -15,7 +15,7 @@ static wafer_pieces tiles_only(int grid) {
 static FILE *create_for(const wafer_layer *layer, const char *extension) {
     char path[64];
     snprintf(path, sizeof path, "%s.%s", layer->name, extension);
-    return wafer_create(path);
+    return scratch_create(path);
 }
 
 static void write_floorplan(const wafer_layer *layer, int grid, int samples) {
@@ -30,7 +30,7 @@ static void write_floorplan(const wafer_layer *layer, int grid, int samples) {
                     at->share * wafer_power_w(layer->heat, at->gpu, sample));
         fputs(" ;\n", file);
     }
-    wafer_close(file);
+    scratch_close(file);
 }
 
 static void write_material(FILE *file, const wafer_layer *layer) {
@@ -52,7 +52,7 @@ static void write_dies(const wafer_layer *layer) {
                 fprintf(file, " rectangle (%.0f, %.0f, %.0f, %.0f) ;\n",
                         column * WAFER_PITCH_M * UM, row * WAFER_PITCH_M * UM, WAFER_DIE_M * UM,
                         WAFER_DIE_M * UM);
-    wafer_close(file);
+    scratch_close(file);
 }
 
 static void write_layer(FILE *file, const wafer_layer *layer, bool moulded) {
@@ -87,7 +87,7 @@ static void write_sink(FILE *file, const char *side, double w_per_m2_k) {
 
 wafer_run wafer_run_3dice(const wafer_setup *setup, int samples) {
     const wafer_stack stack = setup->folded ? wafer_folded_stack() : wafer_study_stack;
-    FILE *file = wafer_create("wafer.stk");
+    FILE *file = scratch_create("wafer.stk");
     write_material(file, &wafer_mould);
     for (int i = 0; i < stack.count; i++) {
         write_material(file, &stack.layers[i]);
@@ -104,7 +104,7 @@ wafer_run wafer_run_3dice(const wafer_setup *setup, int samples) {
             "solver :\n transient step %g, slot %g ;\n initial temperature %g ;\n numofcores 1 ;\n"
             "output :\n Tflp (pic, \"pic.txt\", average, slot) ;\n",
             WAFER_SAMPLE_S / setup->steps_per_sample, WAFER_SAMPLE_S, WAFER_COOLANT_K);
-    wafer_close(file);
+    scratch_close(file);
 
     const measurement run = measure(1, (const char *const[]){setup->program, "wafer.stk", NULL});
     const wafer_pieces tiles = tiles_only(setup->grid);

@@ -18,21 +18,6 @@ const wafer_stack wafer_study_stack = {
 
 const wafer_layer wafer_mould = {"mould", "mould", 0, 0.8, 0.8, 1900 * 900, HEAT_NONE};
 
-void wafer_fail(const char *what, const char *detail) {
-    fprintf(stderr, "benchmark: %s %s\n", what, detail);
-    exit(EXIT_FAILURE);
-}
-
-FILE *wafer_create(const char *path) {
-    FILE *file = fopen(path, "w");
-    if (!file) wafer_fail("cannot write", path);
-    return file;
-}
-
-void wafer_close(FILE *file) {
-    if (ferror(file) || fclose(file) != 0) wafer_fail("cannot write", "an input file");
-}
-
 double wafer_half_resistance(const wafer_layer *layer) {
     return layer->thickness_m / (2 * layer->vertical_w_per_m_k);
 }
@@ -109,7 +94,7 @@ wafer_pieces wafer_cut(int grid) {
 
 wafer_history wafer_history_new(int samples) {
     const wafer_history history = {samples, calloc((size_t)samples, sizeof *history.rise_k)};
-    if (!history.rise_k) wafer_fail("out of memory for", "temperatures");
+    if (!history.rise_k) give_up("out of memory for", "temperatures");
     return history;
 }
 
@@ -117,7 +102,7 @@ static void add_row(const char *line, const wafer_pieces *pieces, int skip, doub
     for (int column = -skip; column < pieces->count; column++) {
         char *end = NULL;
         const double kelvin = strtod(line, &end);
-        if (end == line) wafer_fail("a peer's row of temperatures is short, at", line);
+        if (end == line) give_up("a peer's row of temperatures is short, at", line);
         line = end;
         if (column >= 0 && pieces->at[column].gpu >= 0)
             rise_k[pieces->at[column].gpu] += pieces->at[column].share * (kelvin - WAFER_COOLANT_K);
@@ -127,7 +112,7 @@ static void add_row(const char *line, const wafer_pieces *pieces, int skip, doub
 wafer_history wafer_history_read(const char *path, const wafer_pieces *pieces, int skip,
                                  int samples) {
     FILE *file = fopen(path, "r");
-    if (!file) wafer_fail("cannot read", path);
+    if (!file) give_up("cannot read", path);
     const wafer_history history = wafer_history_new(samples);
     char *line = NULL;
     size_t capacity = 0;
@@ -136,7 +121,7 @@ wafer_history wafer_history_read(const char *path, const wafer_pieces *pieces, i
         if (line[0] >= '0' && line[0] <= '9') add_row(line, pieces, skip, history.rise_k[rows++]);
     free(line);
     fclose(file);
-    if (rows < samples) wafer_fail("too few rows in", path);
+    if (rows < samples) give_up("too few rows in", path);
     return history;
 }
 

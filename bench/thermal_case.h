@@ -2,8 +2,10 @@
 #ifndef RDR_BENCH_THERMAL_CASE_H
 #define RDR_BENCH_THERMAL_CASE_H
 
+#include "bench/rows.h"
+#include "bench/scratch.h"
+
 #include <stdbool.h>
-#include <stdio.h>
 
 /* GPUs in a square, with a border of unpowered HBM dies of the same size. */
 enum { WAFER_SIDE = 4, WAFER_GPUS = WAFER_SIDE * WAFER_SIDE, WAFER_LAYERS = 7 };
@@ -94,10 +96,5 @@ typedef wafer_run wafer_solver(const wafer_setup *setup, int samples);
 wafer_solver wafer_run_hotspot, wafer_run_3dice, wafer_run_full;
 /** ringdrift's default solver and grid; `cache` is a folder, or "off". */
 wafer_run wafer_run_reduced(bool mould, const char *cache, int samples, int repeats);
-
-/** These end the benchmark on a failure. */
-_Noreturn void wafer_fail(const char *what, const char *detail);
-FILE *wafer_create(const char *path);
-void wafer_close(FILE *file);
 
 #endif

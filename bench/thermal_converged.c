@@ -117,7 +117,7 @@ static void add_power(const series *sum, wafer_heat heat, int from, const wafer_
 
 wafer_history wafer_converged(int samples) {
     series *sum = calloc(1, sizeof *sum);
-    if (!sum) wafer_fail("out of memory for", "the converged answer");
+    if (!sum) give_up("out of memory for", "the converged answer");
     for (int term = 0; term < TERMS; term++)
         for (int pair = 0; pair < PAIRS; pair++)
             sum->along[term][pair] =

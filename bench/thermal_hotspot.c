@@ -46,19 +46,19 @@ static void write_package(FILE *file, wafer_stack *stack) {
 }
 
 static void write_floorplan(const char *name, const wafer_pieces *pieces) {
-    FILE *file = wafer_create(name);
+    FILE *file = scratch_create(name);
     for (int i = 0; i < pieces->count; i++) {
         const wafer_piece *piece = &pieces->at[i];
         fprintf(file, "%s%d\t%.9g\t%.9g\t%.9g\t%.9g\n", name, i, piece->width_m, piece->height_m,
                 piece->x_m, piece->y_m);
     }
-    wafer_close(file);
+    scratch_close(file);
 }
 
 /** A layer's thickness and conductivity are chosen to give the die's lateral conductance, and the
  *  resistance from its centre to the next node up. */
 static void write_layers(const wafer_stack *stack) {
-    FILE *file = wafer_create("wafer.lcf");
+    FILE *file = scratch_create("wafer.lcf");
     for (int i = stack->count - 1; i >= 0; i--) {
         const wafer_layer *layer = &stack->layers[i];
         const double half = wafer_half_resistance(layer);
@@ -70,7 +70,7 @@ static void write_layers(const wafer_stack *stack) {
                 layer->capacity_j_per_m3_k * layer->thickness_m / (capacity_factor * thickness_m),
                 up / thickness_m, thickness_m, layer->name);
     }
-    wafer_close(file);
+    scratch_close(file);
 }
 
 /** Sample -1 is the line of names. The PIC is the lowest heated layer, so its columns are first. */
@@ -95,20 +95,20 @@ static void write_power_line(FILE *file, const wafer_stack *stack, const wafer_p
 wafer_run wafer_run_hotspot(const wafer_setup *setup, int samples) {
     wafer_stack stack = wafer_folded_stack();
     const wafer_pieces cuts[2] = {wafer_cut(0), wafer_cut(setup->grid)};
-    FILE *file = wafer_create("hotspot.config");
+    FILE *file = scratch_create("hotspot.config");
     fprintf(file,
             "-model_type grid\n-grid_rows %d\n-grid_cols %d\n-grid_map_mode avg\n"
             "-grid_layer_file wafer.lcf\n-sampling_intvl %g\n-ambient %g\n-init_temp %g\n",
             setup->grid, setup->grid, WAFER_SAMPLE_S, WAFER_COOLANT_K, WAFER_COOLANT_K);
     write_package(file, &stack);
-    wafer_close(file);
+    scratch_close(file);
     write_layers(&stack);
     for (int i = 0; i < stack.count; i++)
         write_floorplan(stack.layers[i].name, &cuts[stack.layers[i].heat == HEAT_PIC]);
-    file = wafer_create("wafer.ptrace");
+    file = scratch_create("wafer.ptrace");
     for (int sample = -1; sample < samples; sample++)
         write_power_line(file, &stack, cuts, sample);
-    wafer_close(file);
+    scratch_close(file);
 
     const measurement run =
         measure(1, (const char *const[]){setup->program, "-c", "hotspot.config", "-p",

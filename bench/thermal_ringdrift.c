@@ -6,7 +6,7 @@
 
 /** A row for every sample, as the peers get, although most rows change nothing. */
 static void write_trace(int samples) {
-    FILE *file = wafer_create("power.csv");
+    FILE *file = scratch_create("power.csv");
     fputs("time_s", file);
     for (int gpu = 0; gpu < WAFER_GPUS; gpu++)
         fprintf(file, ",gpu%d", gpu);
@@ -16,7 +16,7 @@ static void write_trace(int samples) {
             fprintf(file, ",%g", wafer_power_w(HEAT_GPU, gpu, sample));
     }
     fputc('\n', file);
-    wafer_close(file);
+    scratch_close(file);
 }
 
 static wafer_history read_temperatures(int samples) {
@@ -29,15 +29,15 @@ static wafer_history read_temperatures(int samples) {
     rdr_table *table = NULL;
     rdr_error err;
     if (rdr_table_read("out/temperature.csv", columns, WAFER_GPUS, &table, &err) != RDR_OK)
-        wafer_fail("cannot read", err.message);
+        give_up("cannot read", err.message);
     if (rdr_table_rows(table) != (size_t)samples + 1)
-        wafer_fail("not a row for each sample in", "temperature.csv");
+        give_up("not a row for each sample in", "temperature.csv");
     const wafer_history history = wafer_history_new(samples);
     for (int sample = 0; sample < samples; sample++)
         for (int gpu = 0; gpu < WAFER_GPUS; gpu++) {
             double celsius = 0;
             if (rdr_table_number(table, (size_t)sample + 1, gpu, &celsius, &err) != RDR_OK)
-                wafer_fail("cannot read", err.message);
+                give_up("cannot read", err.message);
             history.rise_k[sample][gpu] = celsius + 273.15 - WAFER_COOLANT_K;
         }
     rdr_table_free(table);
@@ -45,7 +45,7 @@ static wafer_history read_temperatures(int samples) {
 }
 
 static FILE *start_scenario(bool mould, const char *cache) {
-    FILE *file = wafer_create("wafer.yaml");
+    FILE *file = scratch_create("wafer.yaml");
     fprintf(file,
             "network: {rows: %d, columns: %d}\nthermal:\n  power_trace: power.csv\n"
             "  start: coolant\n  output_interval: %g s\n",
@@ -56,7 +56,7 @@ static FILE *start_scenario(bool mould, const char *cache) {
 }
 
 static wafer_run run_scenario(FILE *scenario, int samples, int repeats) {
-    wafer_close(scenario);
+    scratch_close(scenario);
     write_trace(samples);
     const measurement run =
         MEASURE(repeats, "thermal", "wafer.yaml", "-o", "out", "--no-plots", "-j", "1");
