@@ -4,7 +4,10 @@
 
 #include <string.h>
 
-enum { LANES = 8, VECTORS = 2, STRIP = LANES * VECTORS, TILE_ROWS = 4 };
+enum { LANES = 8, VECTORS = 2, STRIP = LANES * VECTORS };
+/* With AVX2 a tile takes 8 of the 16 registers. One that takes all of them spills, at half the
+ * speed. */
+enum { TILE_ROWS = 4, TILE_COLUMNS = 8 };
 
 RDR_VECTORISED double rdr_dot(const double *a, const double *b, size_t count) {
     double even[LANES] = {0.0}, odd[LANES] = {0.0}, sum = 0.0;
@@ -66,26 +69,26 @@ RDR_VECTORISED void rdr_multiply(double *result, const double *a, const double *
 /** One tile of a product, summed in registers. */
 RDR_VECTORISED static void multiply_tile(double *result, const double *a, const double *b,
                                          size_t inner, size_t columns) {
-    double sum[TILE_ROWS][STRIP] = {{0.0}};
+    double sum[TILE_ROWS][TILE_COLUMNS] = {{0.0}};
     for (size_t k = 0; k < inner; k++) {
 #pragma GCC unroll 4
         for (size_t row = 0; row < TILE_ROWS; row++) {
-#pragma GCC unroll 16
-            for (size_t i = 0; i < STRIP; i++)
+#pragma GCC unroll 8
+            for (size_t i = 0; i < TILE_COLUMNS; i++)
                 sum[row][i] += a[row * inner + k] * b[k * columns + i];
         }
     }
 #pragma GCC unroll 4
     for (size_t row = 0; row < TILE_ROWS; row++) {
-#pragma GCC unroll 16
-        for (size_t i = 0; i < STRIP; i++)
+#pragma GCC unroll 8
+        for (size_t i = 0; i < TILE_COLUMNS; i++)
             result[row * columns + i] = sum[row][i];
     }
 }
 
 void rdr_matrix_product(double *result, const double *a, const double *b, size_t rows, size_t inner,
                         size_t columns) {
-    if (rows < TILE_ROWS || columns < STRIP) {
+    if (rows < TILE_ROWS || columns < TILE_COLUMNS) {
         memset(result, 0, rows * columns * sizeof *result);
         for (size_t row = 0; row < rows; row++)
             for (size_t k = 0; k < inner; k++)
@@ -94,10 +97,10 @@ void rdr_matrix_product(double *result, const double *a, const double *b, size_t
         return;
     }
     /* The last tile each way overlaps the one before it. */
-    for (size_t column = 0; column < columns; column += STRIP)
+    for (size_t column = 0; column < columns; column += TILE_COLUMNS)
         for (size_t row = 0; row < rows; row += TILE_ROWS) {
             const size_t top = row + TILE_ROWS <= rows ? row : rows - TILE_ROWS;
-            const size_t left = column + STRIP <= columns ? column : columns - STRIP;
+            const size_t left = column + TILE_COLUMNS <= columns ? column : columns - TILE_COLUMNS;
             multiply_tile(&result[top * columns + left], &a[top * inner], &b[left], inner, columns);
         }
 }
