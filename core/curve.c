@@ -18,6 +18,7 @@ typedef uint64_t lane_bits __attribute__((vector_size(LANES * sizeof(double))));
 /* A term counts as nil after this many time constants, well before it would turn subnormal. */
 static const double FADED = 100.0;
 static const double WIDEN_TOLERANCE = 1e-9;
+enum { MOST_GUESSES = 8 };
 
 /* Multiplies by exp(-x), x >= 0, to a few ulp. libm's exp is not vectorised, and its last bit
  * depends on the processor. */
@@ -264,9 +265,23 @@ static bool exceeds(rdr_range value, rdr_range slope, const rdr_extremes *extrem
            rdr_larger(-slope.low, slope.high) > peak + WIDEN_TOLERANCE * (1.0 + peak);
 }
 
-/* Branch and bound: only a span that might hold a new extreme is divided. */
+/* Newton's guess at where the value, or else the slope, turns between two samples; 0 if none. */
+static rdr_time guess_turn(const rdr_sample *from, const rdr_sample *to) {
+    for (int n = 1; n <= 2; n++) {
+        if (!(from->derivative[n] * to->derivative[n] < 0.0)) continue;
+        const rdr_sample *near = fabs(from->derivative[n]) < fabs(to->derivative[n]) ? from : to;
+        const double ticks = (double)(near->time - from->time) -
+                             1e12 * near->derivative[n] / near->derivative[n + 1];
+        if (ticks >= 1.0 && ticks < (double)(to->time - from->time))
+            return rdr_earlier(from->time + (rdr_time)ticks, to->time - 1);
+    }
+    return 0;
+}
+
+/* Branch and bound: only a span that might hold a new extreme is divided. Guesses need not halve a
+ * span, so their number is limited. */
 static void widen_between(const rdr_curve *curve, const rdr_sample *from, const rdr_sample *to,
-                          rdr_extremes *extremes) {
+                          int guesses, rdr_extremes *extremes) {
     if (to->time - from->time < 2) return;
     if (!exceeds(rdr_sample_rough_range(from, to, 0), rdr_sample_rough_range(from, to, 1),
                  extremes))
@@ -274,11 +289,12 @@ static void widen_between(const rdr_curve *curve, const rdr_sample *from, const 
     rdr_range ranges[RDR_SAMPLE_ORDERS];
     rdr_sample_ranges(from, to, ranges);
     if (!exceeds(ranges[0], ranges[1], extremes)) return;
+    const rdr_time turn = guesses > 0 ? guess_turn(from, to) : 0;
     rdr_sample middle;
-    rdr_curve_sample(curve, rdr_curve_split(curve, from->time, to->time), &middle);
+    rdr_curve_sample(curve, turn ? turn : rdr_curve_split(curve, from->time, to->time), &middle);
     include_sample(&middle, extremes);
-    widen_between(curve, from, &middle, extremes);
-    widen_between(curve, &middle, to, extremes);
+    widen_between(curve, from, &middle, guesses - (turn != 0), extremes);
+    widen_between(curve, &middle, to, guesses - (turn != 0), extremes);
 }
 
 void rdr_curve_widen(const rdr_curve *curve, rdr_time until, rdr_extremes *extremes) {
@@ -287,5 +303,5 @@ void rdr_curve_widen(const rdr_curve *curve, rdr_time until, rdr_extremes *extre
     rdr_curve_sample(curve, rdr_later(curve->start, rdr_earlier(until, RDR_TIME_LIMIT)), &to);
     include_sample(&from, extremes);
     include_sample(&to, extremes);
-    widen_between(curve, &from, &to, extremes);
+    widen_between(curve, &from, &to, MOST_GUESSES, extremes);
 }

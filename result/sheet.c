@@ -32,13 +32,20 @@ void rdr_sheet_column(rdr_sheet *sheet, const char *name, const char *label) {
     rdr_sheet_column_as(sheet, name, label, RDR_DIM_NONE);
 }
 
+static inline bool hold_cells(rdr_sheet *sheet, size_t count) {
+    if (RDR_RESERVE(sheet->cells, sheet->cell_capacity, count) &&
+        RDR_RESERVE(sheet->kinds, sheet->kind_capacity, count))
+        return true;
+    sheet->result->arena.failed = true;
+    return false;
+}
+
+void rdr_sheet_reserve(rdr_sheet *sheet, size_t rows) {
+    if (sheet) hold_cells(sheet, rows * sheet->column_count);
+}
+
 static void add_cell(rdr_sheet *sheet, rdr_cell_kind kind, rdr_packed_cell cell) {
-    if (!sheet) return;
-    if (!RDR_RESERVE(sheet->cells, sheet->cell_capacity, sheet->cell_count + 1) ||
-        !RDR_RESERVE(sheet->kinds, sheet->kind_capacity, sheet->cell_count + 1)) {
-        sheet->result->arena.failed = true;
-        return;
-    }
+    if (!sheet || !hold_cells(sheet, sheet->cell_count + 1)) return;
     sheet->cells[sheet->cell_count] = cell;
     sheet->kinds[sheet->cell_count++] = (uint8_t)kind;
 }

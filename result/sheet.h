@@ -19,6 +19,9 @@ void rdr_sheet_column(rdr_sheet *sheet, const char *name, const char *label);
 void rdr_sheet_column_as(rdr_sheet *sheet, const char *name, const char *label,
                          rdr_dimension dimension);
 
+/** Optional, after the columns: makes room for a long table in one step. */
+void rdr_sheet_reserve(rdr_sheet *sheet, size_t rows);
+
 /** Written with the fewest digits that read back exactly; empty if not finite. */
 void rdr_sheet_number(rdr_sheet *sheet, double value);
 void rdr_sheet_integer(rdr_sheet *sheet, int64_t value);

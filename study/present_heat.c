@@ -19,7 +19,9 @@ static void tabulate_temperatures(const rdr_job *job, const rdr_observer *observ
         rdr_sheet_column(sheet, observer->probes[probe].name, NULL);
         if (samples->series[probe].count < rows) rows = samples->series[probe].count;
     }
-    for (size_t row = 0; observer->probe_count > 0 && row < rows; row++) {
+    if (observer->probe_count == 0) return;
+    rdr_sheet_reserve(sheet, rows);
+    for (size_t row = 0; row < rows; row++) {
         rdr_sheet_number(sheet, rdr_seconds(samples->start + (rdr_time)row * samples->interval));
         /* A microkelvin is far below any error of the model, and halves the file. */
         for (int32_t probe = 0; probe < observer->probe_count; probe++)
@@ -76,6 +78,7 @@ static void tabulate_power(const rdr_job *job, const rdr_trace *trace) {
     rdr_sheet_column(sheet, "time_s", NULL);
     for (size_t column = 0; column < width; column++)
         rdr_sheet_column(sheet, trace->names[column], NULL);
+    rdr_sheet_reserve(sheet, trace->row_count + 1);
     /* A last row says where the trace ends. */
     for (size_t row = 0; row <= last + (trace->end > trace->times[last]); row++) {
         rdr_sheet_number(sheet, rdr_seconds(row <= last ? trace->times[row] : trace->end));
