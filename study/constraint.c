@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -54,6 +55,18 @@ rdr_status rdr_constraint_parse(const char *text, const char *setting, rdr_const
                         "found \"%.100s\"; expected a summary key, a comparison and a value, such "
                         "as \"iteration.slowdown <= 1.05\"",
                         text);
+}
+
+static bool is_lifetime(const char *key) {
+    return strcmp(key, RDR_LIFE_KEY) == 0 || strcmp(key, "endurance.days_to_first_failure") == 0;
+}
+
+double rdr_merit(const char *key, double value, bool never_recovers) {
+    const bool is_stall_length =
+        strncmp(key, "stalls.", 7) == 0 && rdr_key_dimension(key) == RDR_DIM_TIME;
+    if (is_stall_length && never_recovers) return INFINITY;
+    if (!isnan(value)) return value;
+    return is_lifetime(key) ? INFINITY : strcmp(key, RDR_YIELD_KEY) == 0 ? 1 : NAN;
 }
 
 bool rdr_constraint_holds(const rdr_constraint *constraint, double value) {

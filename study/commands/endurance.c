@@ -184,7 +184,8 @@ static rdr_status run(rdr_job *job, rdr_error *err) {
     const rdr_photonics_params *params = &job->settings->photonics;
     if (rdr_tuner_wears(params)) return count_wear(job, err);
     rdr_note(rdr_result_notes(job->result),
-             "the %s tuner writes no ferroelectric in service, so the ideal one is counted for",
+             "the %s tuner writes no ferroelectric in service, so the counts are the ideal "
+             "ferroelectric's",
              params->tuner.kind);
     rdr_scenario *scenario = NULL;
     RDR_TRY(rdr_scenario_vary(job->scenario,

@@ -202,7 +202,8 @@ static rdr_status run(rdr_job *job, rdr_error *err) {
         own_workload ? compare_scenario(&all, err) : compare_study_models(&all, err);
     if (all.unsettled > 0)
         rdr_note(rdr_result_notes(job->result),
-                 "%d of the runs with stalls had not settled; raise simulation.max_iterations",
+                 "%d of the runs with stalls had not settled; raise simulation.max_iterations, "
+                 "whose default means 10 here",
                  all.unsettled);
     for (size_t i = 0; i < all.unused.count; i++)
         rdr_note(rdr_result_notes(job->result), "%s", all.unused.lines[i]);

@@ -37,6 +37,14 @@ typedef struct {
     size_t scan_count, crossing_count;
 } search;
 
+static double merit_of(const rdr_result *result, const char *key) {
+    double value = NAN, closed = NAN, open = NAN;
+    rdr_result_number(result, key, &value);
+    rdr_result_number(result, "stalls.count", &closed);
+    rdr_result_number(result, "stalls.open_at_end", &open);
+    return rdr_merit(key, value, closed == 0 && open > 0);
+}
+
 static void try_value(const search *self, double at, bool keeps_assumptions, trial *out) {
     char digits[40], setting[256];
     snprintf(digits, sizeof digits, "%.9g", self->info.type == RDR_KEY_INTEGER ? round(at) : at);
@@ -48,7 +56,7 @@ static void try_value(const search *self, double at, bool keeps_assumptions, tri
     out->status = rdr_command_vary(self->command, self->job, (const char *const[]){setting}, 1,
                                    &result, &out->error);
     if (out->status != RDR_OK) return;
-    rdr_result_number(result, self->target.key, &out->result);
+    out->result = merit_of(result, self->target.key);
     out->met = rdr_constraint_holds(&self->target, out->result);
     if (keeps_assumptions)
         rdr_notes_append(rdr_result_assumptions(self->job->result), rdr_result_assumptions(result));
@@ -247,7 +255,7 @@ static void plot(search *self) {
     if (!x || !missed) return;
     double *y = x + count;
     for (size_t i = 0; i < count; i++)
-        largest = fmax(largest, fabs(self->scan[i].result));
+        if (isfinite(self->scan[i].result)) largest = fmax(largest, fabs(self->scan[i].result));
     const rdr_shown across =
         rdr_show_key(&self->arena, self->key, self->info.dimension, self->scan[count - 1].at);
     const rdr_shown up =

@@ -5,34 +5,22 @@
 
 #include <string.h>
 
-static const char LIFE[] = "endurance.iterations_to_first_failure",
-                  DAYS[] = "endurance.days_to_first_failure", YIELD[] = "population.yield";
-
-static double without_a_value(const char *key) {
-    return strcmp(key, LIFE) == 0 || strcmp(key, DAYS) == 0 ? INFINITY
-           : strcmp(key, YIELD) == 0                        ? 1
-                                                            : NAN;
-}
-
 bool rdr_never_recovers(const rdr_sweep *sweep, size_t point) {
     return rdr_sweep_value(sweep, point, rdr_sweep_column(sweep, "stalls.count")) == 0 &&
            rdr_sweep_value(sweep, point, rdr_sweep_column(sweep, "stalls.open_at_end")) > 0;
 }
 
 double rdr_sweep_merit(const rdr_sweep *sweep, size_t point, const char *key) {
-    const size_t length = strlen(key);
-    const bool is_stall_length = strncmp(key, "stalls.", 7) == 0 &&
-                                 strcmp(key + length - 2, "_s") == 0 && !strstr(key, "_per_");
-    if (is_stall_length && rdr_never_recovers(sweep, point)) return INFINITY;
     const double value = rdr_sweep_value(sweep, point, rdr_sweep_column(sweep, key));
-    return isnan(value) && rdr_point_succeeded(&sweep->points[point]) ? without_a_value(key)
-                                                                      : value;
+    return rdr_point_succeeded(&sweep->points[point])
+               ? rdr_merit(key, value, rdr_never_recovers(sweep, point))
+               : value;
 }
 
 rdr_status rdr_sweep_require(const rdr_sweep *sweep, const char *key, const char *setting,
                              rdr_error *err) {
     if (sweep->column_count == 0 || rdr_sweep_column(sweep, key) >= 0 ||
-        !isnan(without_a_value(key)))
+        !isnan(rdr_merit(key, NAN, false)))
         return RDR_OK;
     const char *nearest = sweep->columns[0];
     for (size_t i = 1; i < sweep->column_count; i++)
@@ -90,8 +78,10 @@ static rdr_status pick_objectives(const rdr_sweep *sweep, rdr_choice *choice, rd
     }
     const char *delay = rdr_sweep_column(sweep, "iteration.slowdown") >= 0 ? "iteration.slowdown"
                                                                            : "stalls.steady_mean_s";
-    const rdr_objective usual[] = {
-        {delay, false}, {"energy.link_j_per_bit", false}, {YIELD, true}, {LIFE, true}};
+    const rdr_objective usual[] = {{delay, false},
+                                   {"energy.link_j_per_bit", false},
+                                   {RDR_YIELD_KEY, true},
+                                   {RDR_LIFE_KEY, true}};
     for (size_t i = 0; explore->objective_count == 0 && i < RDR_COUNT(usual); i++)
         if (rdr_sweep_column(sweep, usual[i].key) >= 0)
             choice->objectives[choice->objective_count++] = usual[i];

@@ -25,8 +25,7 @@ rdr_status rdr_choose(rdr_sweep *sweep, rdr_choice *choice, rdr_error *err);
 /** Whether a point's only stalls are still open at the end, so that its mean stall of 0 misleads.
  */
 bool rdr_never_recovers(const rdr_sweep *sweep, size_t point);
-/** As `rdr_sweep_value`, but a tuner that does not wear lasts for ever, and identical rings all
- * work. */
+/** The `rdr_merit` of a point's result; NaN if the point failed. */
 double rdr_sweep_merit(const rdr_sweep *sweep, size_t point, const char *key);
 /** Refuses a summary key that no point has, naming the nearest. `setting` is where it was asked
  * for. */

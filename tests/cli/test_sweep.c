@@ -286,6 +286,19 @@ static void limit_finds_the_required_rate_and_both_ends_of_a_window(void **state
                  "limit.target=iteration.slowdown < 2");
 }
 
+static void limit_takes_an_endless_stall_or_life_as_infinite(void **state) {
+    (void)state;
+    SIMULATE("limit", "tile-mixtral", "--set",
+             "limit={target: stalls.max_s <= 20 ms, from: 1e-6 K/ms, to: 1 K/ms}");
+    ASSERT(!summary_flag("limit.met_at_from") && summary_flag("limit.met_at_to"));
+    /* Steps of 67 nm are never written. */
+    SIMULATE("limit", "tile-mixtral", "--set", "photonics.tuner.kind=ferroelectric-quantised",
+             "--set",
+             "limit={key: photonics.tuner.ferroelectric.range, from: 1 nm, to: 1 um, points: 2}",
+             "--set", "limit.target=endurance.iterations_to_first_failure >= 1e9");
+    ASSERT(!summary_flag("limit.met_at_from") && summary_flag("limit.met_at_to"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(points_equal_single_runs_to_the_last_digit),
@@ -298,6 +311,7 @@ int main(void) {
         cmocka_unit_test(the_front_is_what_brute_force_finds),
         cmocka_unit_test(a_ring_that_never_recovers_and_a_dead_link_are_not_recommended),
         cmocka_unit_test(limit_finds_the_required_rate_and_both_ends_of_a_window),
+        cmocka_unit_test(limit_takes_an_endless_stall_or_life_as_infinite),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
