@@ -1,7 +1,6 @@
 #include "report/plot/animation.h"
 
-#include "core/range.h"
-#include "report/plot/text.h"
+#include "report/plot/plan.h"
 
 #include <math.h>
 
@@ -13,15 +12,16 @@ static const rdr_mark *find_mark(const rdr_panel *panel, rdr_mark_kind kind) {
 }
 
 static rdr_range print_data(const rdr_figure *figure, FILE *stream) {
+    const rdr_scale colour = rdr_scale_start((rdr_axis){0});
     rdr_range range = {INFINITY, -INFINITY};
     fprintf(stream, "# The frames that %s.gp draws, a matrix each.\n", figure->def.name);
     for (const rdr_panel *panel = figure->panels; panel; panel = panel->next) {
         const rdr_mark *map = find_mark(panel, RDR_MARK_HEAT_MAP);
-        for (size_t i = 0; map && i < map->count; i++) {
-            range = (rdr_range){fmin(range.low, map->values[i]), fmax(range.high, map->values[i])};
-            fprintf(stream, "%.6g%c", map->values[i], (i + 1) % map->nx ? ' ' : '\n');
-        }
-        if (map) fputs("\n\n", stream);
+        if (!map) continue;
+        for (size_t i = 0; i < map->count; i++)
+            range = rdr_range_including(range, map->values[i]);
+        rdr_plot_print_matrix(map, &colour, stream);
+        fputs("\n\n", stream);
     }
     return range.high > range.low ? range : (rdr_range){range.low - 0.5, range.high + 0.5};
 }
@@ -63,11 +63,8 @@ static void print_frames(const rdr_figure *figure, rdr_arena *arena, FILE *strea
     for (const rdr_panel *panel = figure->panels; panel; panel = panel->next) {
         const rdr_mark *map = find_mark(panel, RDR_MARK_HEAT_MAP);
         if (!map) continue;
-        fprintf(stream,
-                "set title %s\nplot data index %zu matrix using (%.12g + %.12g*($1 + 0.5)):"
-                "(%.12g + %.12g*($2 + 0.5)):3 with image\n",
-                quoted(arena, panel->def.title), index++, map->x[0], map->x[1] - map->x[0],
-                map->y[0], map->y[1] - map->y[0]);
+        fprintf(stream, "set title %s\nplot data index %zu nonuniform matrix with image\n",
+                quoted(arena, panel->def.title), index++);
     }
     fputs("unset output\n", stream);
 }

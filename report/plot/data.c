@@ -176,7 +176,25 @@ static bool is_even(const double *edges, size_t cells) {
     const double step = (edges[cells] - edges[0]) / (double)cells;
     for (size_t i = 0; i <= cells; i++)
         if (!(fabs(edges[i] - edges[0] - step * (double)i) < 1e-6 * fabs(step))) return false;
-    return cells > 1;
+    /* gnuplot holds a matrix's coordinates in single precision. */
+    return cells > 1 && fabs(edges[0]) < 1e5 * fabs(step);
+}
+
+void rdr_plot_print_matrix(const rdr_mark *map, const rdr_scale *colour, FILE *stream) {
+    fprintf(stream, "%zu", map->nx);
+    for (size_t i = 0; i < map->nx; i++)
+        fprintf(stream, " %.9g", (map->x[i] + map->x[i + 1]) / 2);
+    for (size_t j = 0; j < map->ny; j++) {
+        fprintf(stream, "\n%.9g", (map->y[j] + map->y[j + 1]) / 2);
+        for (size_t i = 0; i < map->nx; i++) {
+            const double value = map->values[j * map->nx + i];
+            if (rdr_scale_accepts(colour, value))
+                fprintf(stream, " %.8g", value);
+            else
+                fputs(" NaN", stream);
+        }
+    }
+    fputc('\n', stream);
 }
 
 static void print_heat_map(writer *out) {
@@ -186,20 +204,14 @@ static void print_heat_map(writer *out) {
                           frame->has_colour_bar && is_even(map->x, map->nx) &&
                           is_even(map->y, map->ny);
     if (as_image) {
-        begin_block(out, RDR_MATRIX, "A matrix of values");
-        out->layer->first_cell = (rdr_span){map->x[0], map->y[0], map->x[1], map->y[1]};
+        begin_block(out, RDR_MATRIX, "A matrix: a count and each x, then each y and its values");
+        rdr_plot_print_matrix(map, &frame->colour, out->stream);
+        return;
     }
     for (size_t j = 0; j < map->ny; j++)
         for (size_t i = 0; i < map->nx; i++) {
-            const double *value = &map->values[j * map->nx + i];
             rdr_span cell = {map->x[i], map->y[j], map->x[i + 1], map->y[j + 1]};
-            const char after = i + 1 < map->nx ? ' ' : '\n';
-            if (as_image && rdr_scale_accepts(&frame->colour, *value))
-                fprintf(out->stream, "%.8g%c", *value, after);
-            else if (as_image)
-                fprintf(out->stream, "NaN%c", after);
-            else if (clip_box(frame, &cell))
-                print_span(out, cell, value);
+            if (clip_box(frame, &cell)) print_span(out, cell, &map->values[j * map->nx + i]);
         }
 }
 

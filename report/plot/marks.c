@@ -100,15 +100,12 @@ static void print_entry(const rdr_plan *plan, const rdr_frame *frame, const rdr_
     fprintf(stream, " title %s noenhanced", rdr_gnuplot_text(plan->arena, label.text, false));
 }
 
-static void print_image(const rdr_layer *layer, FILE *stream) {
+static void print_coverage(const rdr_layer *layer, FILE *stream) {
     const rdr_span cell = layer->first_cell;
     fprintf(stream, "matrix using (%.12g + %.12g*($1 + 0.5)):(%.12g + %.12g*($2 + 0.5)):", cell.x0,
             cell.x1 - cell.x0, cell.y0, cell.y1 - cell.y0);
     const unsigned rgb = colour_of(layer);
-    if (layer->form == RDR_MATRIX)
-        fputs("3 with image", stream);
-    else
-        fprintf(stream, "(%u):(%u):(%u):3 with rgbalpha", rgb >> 16, rgb >> 8 & 0xff, rgb & 0xff);
+    fprintf(stream, "(%u):(%u):(%u):3 with rgbalpha", rgb >> 16, rgb >> 8 & 0xff, rgb & 0xff);
 }
 
 static void print_layer(const rdr_frame *frame, const rdr_layer *layer, FILE *stream) {
@@ -119,8 +116,10 @@ static void print_layer(const rdr_frame *frame, const rdr_layer *layer, FILE *st
                 "data index %zu using 1:2 with points lc rgb \"white\" pt 7 ps 1.4*dot notitle, ",
                 layer->block);
     fprintf(stream, "data index %zu ", layer->block);
-    if (layer->form != RDR_ROWS) {
-        print_image(layer, stream);
+    if (layer->form == RDR_MATRIX) {
+        fputs("nonuniform matrix with image", stream);
+    } else if (layer->form == RDR_COVERAGE) {
+        print_coverage(layer, stream);
     } else if (mark->kind == RDR_MARK_LINE) {
         fputs("using 1:2 ", stream);
         print_line_style(layer, stream);

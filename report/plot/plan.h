@@ -20,7 +20,7 @@ typedef struct {
     const rdr_span *spans; /**< The mark's own, or its bars. */
     rdr_data_form form;
     size_t block;        /**< Its index in the data file. */
-    rdr_span first_cell; /**< Of a matrix or of coverage. */
+    rdr_span first_cell; /**< Of coverage. */
 } rdr_layer;
 
 typedef struct {
@@ -85,6 +85,9 @@ bool rdr_mark_is_scatter(const rdr_mark *mark);
 
 /** Writes the data file, and notes in each layer where its data is. */
 void rdr_plot_print_data(rdr_plan *plan, FILE *stream);
+/** A heat map of even cells, as a "nonuniform matrix". With its coordinates in the file, gnuplot
+ * needs no expression in `using`, each of which costs it three system calls a cell. */
+void rdr_plot_print_matrix(const rdr_mark *map, const rdr_scale *colour, FILE *stream);
 /** Writes the script, which reads NAME.dat. Only after `rdr_plot_print_data`. */
 void rdr_plot_print_script(const rdr_plan *plan, FILE *stream);
 
