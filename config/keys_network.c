@@ -73,6 +73,10 @@ static const char *unless_fast(const rdr_settings *settings) {
     return settings->network.engine == RDR_ENGINE_FAST ? NULL : "unless network.engine is fast";
 }
 
+static const char *unless_memoised(const rdr_settings *settings) {
+    return settings->network.memoise ? unless_fast(settings) : "unless network.memoise is true";
+}
+
 #define BANDWIDTH(kind) \
     RDR_QUANTITY("bandwidth", BANDWIDTH), RDR_AT(network.kind.bandwidth_bps), \
         .absent_word = "auto", .absent = -1, .least = "1 kb/s", .most = "10000 Tb/s"
@@ -217,7 +221,11 @@ const rdr_key rdr_network_keys[] = {
      .most = "64", .idle = unless_fast,
      .help = "Packets in a train of the fast engine; `auto` adapts it to each flow."},
     {RDR_KEY(FLAG, "memoise"), RDR_AT(network.memoise), .initial = "true", .idle = unless_fast,
-     .help = "Replay traffic that has been simulated before. No result changes."},
+     .help = "Replay traffic that has been simulated before."},
+    {RDR_QUANTITY("replay_tolerance", FRACTION), RDR_AT(network.replay_tolerance),
+     .initial = "0.1 %", .least = "0 %", .most = "1 %", .idle = unless_memoised,
+     .help = "By what part of its running time a collective's stalls may differ from those of one "
+             "that is replayed for it. With 0, replay changes no result."},
     {RDR_KEY(FLAG, "fast_forward"), RDR_AT(network.fast_forward), .initial = "false",
      .idle = unless_fast, .help = "Skip ahead while every flow's rate is steady. Approximate."},
     {RDR_KEY(INTEGER, "classes"), RDR_AT(network.classes), .initial = "1", .least = "1",

@@ -79,14 +79,17 @@ static rdr_status begin_again(rdr_network *network, const rdr_input *input, cons
     return open_ghost(network, input->transfer, input->footprint, err);
 }
 
-static rdr_status repeat_inputs(rdr_network *network, const rdr_episode *episode, rdr_error *err) {
+static rdr_status repeat_inputs(rdr_network *network, rdr_episode *episode, rdr_error *err) {
     const rdr_input *end = episode->inputs + episode->input_count;
     for (const rdr_input *input = episode->inputs; input < end; input++)
         if (input->kind == RDR_INPUT_BEGIN) reset_links(network, input->footprint);
+    size_t changes = 0;
     for (const rdr_input *input = episode->inputs; input < end; input++) {
         RDR_TRY(rdr_stage_run(network, input->time, RDR_RUN_THROUGH, err));
         if (input->kind == RDR_INPUT_BEGIN) RDR_TRY(begin_again(network, input, end, err));
-        if (input->kind == RDR_INPUT_RATE) rdr_port_set_share(network, input->index, input->share);
+        if (input->kind != RDR_INPUT_RATE) continue;
+        if (episode->solo.casebook) rdr_solo_note_frozen(network, &episode->solo, changes++);
+        rdr_port_set_share(network, input->index, input->share);
     }
     return RDR_OK;
 }
@@ -157,13 +160,14 @@ rdr_status rdr_catch_up(rdr_network *network, uint32_t index, bool through, rdr_
 
     const bool predicted = episode->moment && episode->moment->predicted;
     if (predicted) episode->moment = NULL;
+    episode->solo.followed = NULL;
     episode->live = true;
     episode->input_count = 0;
     episode->wake = RDR_NEVER;
     episode->awaited = RDR_NIL;
     if (memo->ended.transfer == RDR_NIL) return RDR_OK;
-    /* A prediction may be a little late; a memory may not. */
-    if (predicted)
+    /* A prediction or a precedent may be a little late; a memory may not. */
+    if (predicted || episode->approximate)
         return rdr_transfer_report(network, memo->ended.transfer, &memo->ended.outcome, err);
     return rdr_fail(err, RDR_ESIMULATION,
                     "self-check failed: a transfer ended by %.12g s, before its replay did",

@@ -135,8 +135,7 @@ static const char *link_fault(const rdr_network *network, uint32_t link) {
     const rdr_link_account *account = &network->accounts[link];
     if (port->sent_bytes != network->stage.ledgers[link].asked_bytes)
         return "did not send the bytes routed over it";
-    const double had = account->full_rate_ticks +
-                       account->share * (double)(network->stage.now - account->share_since);
+    const double had = rdr_full_rate_ticks(network, link);
     const double needed =
         (double)account->load.bytes * network->fabric->limits[link].ticks_per_byte;
     if (needed > had * (1 + 1e-6) + 1) return "sent more than its rate allows";

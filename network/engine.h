@@ -247,6 +247,13 @@ static inline rdr_lane *rdr_lanes_of(const rdr_network *network, uint32_t link) 
     return &network->stage.lanes[(size_t)link * network->lanes_per_link];
 }
 
+/** The integral of a link's share up to now. */
+static inline double rdr_full_rate_ticks(const rdr_network *network, uint32_t link) {
+    const rdr_link_account *account = &network->accounts[link];
+    return account->full_rate_ticks +
+           account->share * (double)(network->stage.now - account->share_since);
+}
+
 static inline void rdr_agenda_add(rdr_network *network, rdr_time time, rdr_agenda_kind kind,
                                   uint32_t index) {
     if (!rdr_queue_push(&network->stage.agenda, time, 2 * (uint64_t)index + kind))

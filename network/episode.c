@@ -12,10 +12,12 @@ void rdr_memo_clear(rdr_memo *memo) {
     for (size_t i = RDR_NIL + 1; i <= memo->episode_count; i++) {
         free(memo->episodes[i].inputs);
         free(memo->episodes[i].followers.words);
+        rdr_solo_clear(&memo->episodes[i].solo);
     }
     free(memo->episodes);
     free(memo->parents.words);
     rdr_intern_clear(&memo->moments);
+    rdr_intern_clear(&memo->precedents);
     rdr_queue_clear(&memo->settling);
     rdr_stage_clear(&memo->other_stage);
 }
@@ -85,7 +87,9 @@ void rdr_episodes_settle(rdr_network *network) {
 rdr_status rdr_episode_leave(rdr_network *network, uint32_t transfer, bool settled,
                              rdr_error *err) {
     const rdr_footprint *footprint = network->transfers[transfer].footprint;
-    rdr_episode_at(network, network->transfers[transfer].episode)->unfinished--;
+    rdr_episode *episode = rdr_episode_at(network, network->transfers[transfer].episode);
+    episode->unfinished--;
+    rdr_solo_clear(&episode->solo);
     for (uint32_t place = 0; place < footprint->link_count; place++)
         network->accounts[footprint->links[place]].unfinished--;
     const rdr_time release_at = network->stage.now + (settled ? 0 : footprint->longest_latency + 1);
@@ -119,34 +123,56 @@ static rdr_moment *moment_of_key(rdr_network *network, bool even_if_full) {
                             even_if_full || !rdr_memo_is_full(memo));
 }
 
-/* A prediction holds only for a transfer that is left alone. */
-static rdr_status drop_prediction(rdr_network *network, uint32_t link, rdr_error *err) {
-    const uint32_t index = network->accounts[link].episode;
-    if (index == RDR_NIL) return RDR_OK;
-    const rdr_moment *moment = rdr_episode_at(network, index)->moment;
-    if (!moment || !moment->predicted) return RDR_OK;
+static rdr_status simulate_after_all(rdr_network *network, uint32_t index, rdr_error *err) {
     RDR_TRY(rdr_catch_up(network, index, true, err));
     rdr_episodes_settle(network);
     return RDR_OK;
 }
 
-rdr_status rdr_episode_change_rate(rdr_network *network, uint32_t link, double share,
-                                   rdr_error *err) {
-    rdr_episodes_settle(network);
-    RDR_TRY(drop_prediction(network, link, err));
+static bool is_predicted(const rdr_episode *episode) {
+    return episode->moment && episode->moment->predicted;
+}
+
+/* Predictions and precedents hold only for a transfer that is left alone. */
+static rdr_status end_solitude(rdr_network *network, uint32_t link, rdr_error *err) {
     const uint32_t index = network->accounts[link].episode;
     if (index == RDR_NIL) return RDR_OK;
-    rdr_episode *episode = rdr_episode_at(network, index);
-    mark_disturbed(network, episode);
-    if (!episode->moment) return RDR_OK;
+    const rdr_episode *episode = rdr_episode_at(network, index);
+    return is_predicted(episode) || episode->solo.followed ? simulate_after_all(network, index, err)
+                                                           : RDR_OK;
+}
+
+static rdr_moment *moment_after_rate(rdr_network *network, rdr_episode *episode, uint32_t link,
+                                     double share) {
+    if (!episode->moment || ++episode->depth >= MAX_DEPTH) return NULL;
     network->key.count = 0;
     rdr_words_add(&network->key, KEY_RATE);
     rdr_words_add(&network->key, network->accounts[link].number);
     rdr_words_add_real(&network->key, share);
     add_parent_to_key(network, episode);
-    rdr_moment *next = ++episode->depth < MAX_DEPTH ? moment_of_key(network, false) : NULL;
+    return moment_of_key(network, false);
+}
+
+rdr_status rdr_episode_change_rate(rdr_network *network, uint32_t link, double share,
+                                   rdr_error *err) {
+    rdr_episodes_settle(network);
+    const rdr_link_account *account = &network->accounts[link];
+    if (account->episode && is_predicted(rdr_episode_at(network, account->episode)))
+        RDR_TRY(simulate_after_all(network, account->episode, err));
+    const uint32_t index = account->episode;
+    if (index == RDR_NIL) return RDR_OK;
+    rdr_episode *episode = rdr_episode_at(network, index);
+    rdr_solo *solo = &episode->solo;
+    mark_disturbed(network, episode);
+    if (solo->casebook && !rdr_solo_add_change(network, solo, account->number, share))
+        return rdr_out_of_memory(err);
+    rdr_moment *next = moment_after_rate(network, episode, link, share);
     rdr_replay_depart(network, index);
-    if (!next && !episode->live) RDR_TRY(rdr_catch_up(network, index, true, err));
+    if (!next && !episode->live && !rdr_replay_follow(network, index))
+        RDR_TRY(simulate_after_all(network, index, err));
+    if (account->episode == RDR_NIL) return RDR_OK;
+    if (episode->live && solo->casebook)
+        rdr_solo_note_frozen(network, solo, solo->change_count - 1);
     if (!episode->live &&
         !log_input(network, episode,
                    (rdr_input){.kind = RDR_INPUT_RATE, .index = link, .share = share}))
@@ -224,6 +250,7 @@ static rdr_status merge_parents(rdr_network *network, bool live, uint32_t *merge
     for (size_t i = 0; i < parents->count; i++) {
         rdr_episode *parent = rdr_episode_at(network, parents->words[i]);
         parent->position = 0;
+        rdr_solo_clear(&parent->solo);
         live |= parent->live;
         if (parent->numbers > rdr_episode_at(network, *merged)->numbers)
             *merged = parents->words[i];
@@ -261,13 +288,13 @@ static bool log_beginning(rdr_network *network, uint32_t transfer, const rdr_tra
 rdr_status rdr_episode_join(rdr_network *network, uint32_t transfer, rdr_error *err) {
     const rdr_fabric *fabric = network->fabric;
     const rdr_footprint *footprint = network->transfers[transfer].footprint;
-    for (uint32_t place = 0; fabric->fast_forward && place < footprint->link_count; place++)
-        RDR_TRY(drop_prediction(network, footprint->links[place], err));
+    for (uint32_t place = 0; place < footprint->link_count; place++)
+        RDR_TRY(end_solitude(network, footprint->links[place], err));
 
     rdr_transfer kept = network->transfers[transfer].transfer;
     const bool known = describe_join(network, footprint, &kept);
-    const bool long_and_alone =
-        known && network->memo->parents.count == 0 && rdr_forward_applies(network, transfer);
+    const bool alone = network->memo->parents.count == 0;
+    const bool long_and_alone = known && alone && rdr_forward_applies(network, transfer);
     rdr_moment *moment = NULL;
     if (long_and_alone || (known && fabric->memoise))
         moment = moment_of_key(network, long_and_alone);
@@ -282,8 +309,12 @@ rdr_status rdr_episode_join(rdr_network *network, uint32_t transfer, rdr_error *
         network->accounts[footprint->links[place]].holders++;
         network->accounts[footprint->links[place]].unfinished++;
     }
-    rdr_episode_at(network, index)->depth++;
+    rdr_episode *episode = rdr_episode_at(network, index);
+    episode->depth++;
+    if (alone && moment && !moment->predicted && rdr_solo_pays(&kept) &&
+        !rdr_solo_begin(network, &episode->solo, &moment->casebook, transfer))
+        return rdr_out_of_memory(err);
     rdr_replay_arrive(network, index, moment);
-    if (rdr_episode_at(network, index)->live) return rdr_transfer_open(network, transfer, err);
+    if (episode->live) return rdr_transfer_open(network, transfer, err);
     return log_beginning(network, transfer, &kept) ? RDR_OK : rdr_out_of_memory(err);
 }

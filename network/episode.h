@@ -7,18 +7,20 @@
  *
  *  An episode is replayed for as long as its moment's future is known, or is just being found out
  *  by an identical episode, its leader. Past that point it catches up: its inputs are simulated on
- *  a second stage, and its links are swapped into the first. It is then live to its end. */
+ *  a second stage, and its links are swapped into the first. It is then live to its end. A lone
+ *  collective may follow a precedent instead (precedent.h), and is then at no moment. */
 #ifndef RDR_NETWORK_EPISODE_H
 #define RDR_NETWORK_EPISODE_H
 
-#include "network/engine.h"
+#include "network/precedent.h"
 
-enum { RDR_FOOTPRINT_BYTES = 256 << 20, RDR_MOMENT_BYTES = 64 << 20 };
+enum { RDR_FOOTPRINT_BYTES = 256 << 20, RDR_MOMENT_BYTES = 64 << 20, RDR_PRECEDENT_BYTES = 64 << 20 };
 
 typedef struct {
     const struct rdr_step *step; /**< What comes next if left alone; NULL if not known. */
     rdr_time quiet;              /**< Without `step`: no transfer ends within this time. */
     uint32_t leader;             /**< The live episode that has been here longest, or RDR_NIL. */
+    rdr_casebook casebook; /**< Of the lone transfers that began here. */
     bool probed, predicted;      /**< Fast-forward has been tried; and it gave `step`. */
 } rdr_moment;
 
@@ -48,7 +50,7 @@ typedef struct {
 } rdr_input;
 
 typedef struct {
-    rdr_moment *moment; /**< NULL if it is not being remembered; it is then live. */
+    rdr_moment *moment; /**< NULL if it is not being remembered. */
     rdr_time since;     /**< When it came to that moment. */
     rdr_time wake;      /**< While replayed: of its event on the agenda, or RDR_NEVER. */
     uint32_t awaited;   /**< While replayed: the leader that will wake it, or RDR_NIL. */
@@ -57,13 +59,16 @@ typedef struct {
     uint32_t position;              /**< While a transfer joins: 1 + its index in `parents`. */
     uint32_t next_free;
     bool live, disturbed;
+    bool approximate; /**< It has been replayed from a precedent. */
     rdr_input *inputs; /**< While replayed. */
     size_t input_count, input_capacity;
     rdr_words followers;
+    rdr_solo solo;
 } rdr_episode;
 
 typedef struct rdr_memo {
     rdr_intern_table moments; /**< And the matrices that their keys name. */
+    rdr_intern_table precedents; /**< Only memory; forgotten with the moments. */
     rdr_episode *episodes;
     size_t episode_count, episode_capacity;
     uint32_t free_episode;
@@ -106,6 +111,8 @@ void rdr_episodes_settle(rdr_network *network);
 /** Puts an episode at a moment from now on. It must have departed from its last. */
 void rdr_replay_arrive(rdr_network *network, uint32_t episode, rdr_moment *moment);
 void rdr_replay_depart(rdr_network *network, uint32_t episode);
+/** Whether a precedent covers a replayed episode so far. If so, it leaves its moment to follow. */
+bool rdr_replay_follow(rdr_network *network, uint32_t episode);
 rdr_status rdr_replay_wake(rdr_network *network, uint32_t episode, rdr_error *err);
 /** Remembers and reports the outcome of a simulated transfer. */
 rdr_status rdr_replay_record(rdr_network *network, uint32_t transfer, rdr_outcome outcome,
@@ -116,7 +123,8 @@ rdr_step *rdr_step_new(rdr_memo *memo, uint32_t link_count, rdr_link_load **load
 
 /* backstage.c: simulating the past. */
 
-/** Makes a replayed episode live. Unless `through`, the agenda's events at `now` are left to do. */
+/** Makes a replayed episode live. Unless `through`, the agenda's events at `now` are left to do.
+ *  If its replay was only approximate, its transfer may turn out to have ended; it ends now. */
 rdr_status rdr_catch_up(rdr_network *network, uint32_t episode, bool through, rdr_error *err);
 /** Simulates a transfer alone with other bytes, at its links' present rates, into `memo->ended`. */
 rdr_status rdr_rehearse(rdr_network *network, uint32_t transfer, int64_t bytes, rdr_error *err);

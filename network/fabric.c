@@ -113,6 +113,7 @@ static rdr_status take_settings(const rdr_network_params *params, rdr_fabric *fa
     fabric->fixed_train = fast ? params->train_packets : 1;
     fabric->memoise = fast && params->memoise;
     fabric->fast_forward = fast && params->fast_forward;
+    fabric->replay_tolerance = params->replay_tolerance;
     fabric->hierarchical = params->all_to_all == RDR_ALL_TO_ALL_HIERARCHICAL;
     fabric->all_to_all_delay = rdr_ticks(params->all_to_all_delay_s);
     fabric->classes = params->classes > 1 ? params->classes : 1;

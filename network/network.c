@@ -115,7 +115,7 @@ rdr_status rdr_network_set_rate(rdr_network *network, int32_t link, double share
     rdr_link_account *account = &network->accounts[link];
     if (share == account->share) return RDR_OK;
     if (account->episode) RDR_TRY(rdr_episode_change_rate(network, (uint32_t)link, share, err));
-    account->full_rate_ticks += account->share * (double)(now - account->share_since);
+    account->full_rate_ticks = rdr_full_rate_ticks(network, (uint32_t)link);
     account->share = share;
     account->share_since = now;
     rdr_port_set_share(network, (uint32_t)link, share);

@@ -72,6 +72,8 @@ typedef struct {
     rdr_engine engine;
     int32_t train_packets; /**< A fixed train length for the fast engine; 0 adapts it. */
     bool memoise, fast_forward;
+    /** By what part of a transfer's running time its stalls may differ from those of its replay. */
+    double replay_tolerance;
     int32_t classes; /**< Of priority; 0 is 1. */
     rdr_all_to_all all_to_all;
     double all_to_all_delay_s;

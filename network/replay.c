@@ -41,17 +41,17 @@ void rdr_replay_arrive(rdr_network *network, uint32_t index, rdr_moment *moment)
     episode->since = network->stage.now;
     if (episode->live)
         offer_to_lead(network, index);
-    else
+    else if (moment)
         await(network, index);
 }
 
 void rdr_replay_depart(rdr_network *network, uint32_t index) {
     rdr_episode *episode = rdr_episode_at(network, index);
     rdr_moment *moment = episode->moment;
+    if (!moment) return;
     episode->moment = NULL;
     episode->wake = RDR_NEVER;
     episode->awaited = RDR_NIL;
-    if (!moment) return;
     moment->quiet = rdr_later(moment->quiet, network->stage.now - episode->since);
     if (moment->leader == index) moment->leader = RDR_NIL;
     for (size_t i = 0; i < episode->followers.count; i++)
@@ -78,16 +78,48 @@ static rdr_status take_step(rdr_network *network, uint32_t index, const rdr_step
     return RDR_OK;
 }
 
+/* It leaves its moment without a word: that it is still running is no longer certain. An earlier
+ * alarm stands, or each of a stall's thousands of changes would set one. */
+bool rdr_replay_follow(rdr_network *network, uint32_t index) {
+    rdr_episode *episode = rdr_episode_at(network, index);
+    rdr_time until = RDR_NEVER;
+    if (rdr_solo_follow(network, &episode->solo, &until) == RDR_UNPRECEDENTED) return false;
+    episode->moment = NULL;
+    episode->awaited = RDR_NIL;
+    episode->approximate = network->fabric->replay_tolerance > 0;
+    until = rdr_later(until, network->stage.now);
+    if (until >= episode->wake) return true;
+    episode->wake = until;
+    rdr_agenda_add(network, until, RDR_REPLAY_WAKES, index);
+    return true;
+}
+
+static rdr_status consult_precedents(rdr_network *network, uint32_t index, rdr_error *err) {
+    rdr_episode *episode = rdr_episode_at(network, index);
+    rdr_time until = RDR_NEVER;
+    episode->wake = RDR_NEVER;
+    if (rdr_solo_follow(network, &episode->solo, &until) != RDR_ENDS_AS_FOLLOWED)
+        return episode->solo.followed && rdr_replay_follow(network, index)
+                   ? RDR_OK
+                   : go_live(network, index, err);
+    const rdr_outcome outcome = rdr_solo_outcome(network, &episode->solo);
+    network->totals.packet_hops_replayed += outcome.tally.packet_hops;
+    episode->moment = NULL;
+    return rdr_transfer_report(network, episode->solo.transfer, &outcome, err);
+}
+
 rdr_status rdr_replay_wake(rdr_network *network, uint32_t index, rdr_error *err) {
     const rdr_episode *episode = rdr_episode_at(network, index);
     if (episode->wake != network->stage.now) return RDR_OK;
     const rdr_moment *moment = episode->moment;
+    if (!moment) return consult_precedents(network, index, err);
     const rdr_time elapsed = network->stage.now - episode->since;
     if (moment->step && moment->step->delay == elapsed)
         return take_step(network, index, moment->step, err);
     const bool led =
         moment->leader && rdr_episode_at(network, moment->leader)->since <= episode->since;
-    if (!moment->step && !led && moment->quiet < elapsed) return go_live(network, index, err);
+    if (!moment->step && !led && moment->quiet < elapsed)
+        return consult_precedents(network, index, err);
     await(network, index);
     return RDR_OK;
 }
@@ -148,7 +180,11 @@ rdr_status rdr_replay_record(rdr_network *network, uint32_t transfer, rdr_outcom
         return RDR_OK;
     }
     outcome.settled = has_settled(network, member->footprint);
-    const rdr_moment *moment = rdr_episode_at(network, member->episode)->moment;
+    const rdr_episode *episode = rdr_episode_at(network, member->episode);
+    if (episode->solo.casebook && memo->precedents.bytes < RDR_PRECEDENT_BYTES &&
+        !rdr_solo_keep(network, &episode->solo, &outcome, &memo->precedents))
+        return rdr_out_of_memory(err);
+    const rdr_moment *moment = episode->moment;
     if (moment) {
         RDR_TRY(remember(network, member, &outcome, err));
         rdr_replay_depart(network, member->episode);

@@ -78,6 +78,7 @@ struct rdr_fabric {
     rdr_time all_to_all_delay, least_latency;
     int32_t classes;            /**< Of priority; 1 at least. */
     bool memoise, fast_forward; /**< Never with the exact engine. */
+    double replay_tolerance;
     bool hierarchical;          /**< All-to-alls gather at the gateways. */
 };
 

@@ -34,10 +34,13 @@ void rdr_transfer_free(rdr_network *network, uint32_t index) {
 static void forget_if_full(rdr_network *network) {
     rdr_memo *memo = network->memo;
     if (network->footprints_held > 0) return;
-    if (network->footprints.bytes < RDR_FOOTPRINT_BYTES && !(memo && rdr_memo_is_full(memo)))
-        return;
+    const bool memo_full =
+        memo && (rdr_memo_is_full(memo) || memo->precedents.bytes >= RDR_PRECEDENT_BYTES);
+    if (network->footprints.bytes < RDR_FOOTPRINT_BYTES && !memo_full) return;
     rdr_intern_clear(&network->footprints);
-    if (memo) rdr_intern_clear(&memo->moments);
+    if (!memo) return;
+    rdr_intern_clear(&memo->moments);
+    rdr_intern_clear(&memo->precedents);
 }
 
 rdr_status rdr_transfer_begin(rdr_network *network, uint32_t index, rdr_error *err) {
