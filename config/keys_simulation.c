@@ -12,9 +12,14 @@ static const char *with_fixed_iterations(const rdr_settings *settings) {
     return settings->simulation.iterations ? "unless simulation.iterations is auto" : NULL;
 }
 
+static const char *unless_closed(const rdr_settings *settings) {
+    return settings->simulation.coupling == RDR_COUPLING_CLOSED
+               ? NULL
+               : "unless simulation.coupling is closed";
+}
+
 static const char *without_neighbours(const rdr_settings *settings) {
-    if (settings->simulation.coupling != RDR_COUPLING_CLOSED)
-        return "unless simulation.coupling is closed";
+    if (unless_closed(settings)) return unless_closed(settings);
     return settings->thermal.layout == RDR_LAYOUT_TILE ? "where thermal.layout is tile" : NULL;
 }
 
@@ -37,5 +42,8 @@ const rdr_key rdr_simulation_keys[] = {
      RDR_AT(simulation.neighbour_tolerance_k), .initial = "0.5 mK", .least = "0 K", .most = "10 K",
      .idle = without_neighbours,
      .help = "How much of other GPUs' heat a tuner may not yet have seen. 0 is exact, and slower."},
+    {RDR_KEY(FLAG, "share_twins"), RDR_AT(simulation.shares_twins), .initial = "true",
+     .idle = unless_closed,
+     .help = "Simulate wafers once for as long as they draw the same powers. No result changes."},
     {0},
 };

@@ -25,6 +25,7 @@ typedef struct {
     int32_t max_iterations;
     int64_t seed;
     double neighbour_tolerance_k;
+    bool shares_twins;
 } rdr_simulation_params;
 
 typedef struct {

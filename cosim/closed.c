@@ -109,6 +109,7 @@ static rdr_status run_to_the_end(closed_loop *loop, rdr_error *err) {
         RDR_TRY(iterate(loop, err));
     } while (rdr_run_goes_on(def, run));
     RDR_TRY(rdr_run_conclude(def, &loop->driver, run, err));
+    run->distinct_packages = rdr_plant_distinct_packages(rdr_machine_plant(loop->driver.machine));
     return rdr_stall_log_finish(&run->observer.stalls, loop->driver.now, err);
 }
 

@@ -1,215 +1,261 @@
 #include "cosim/plant.h"
 
 #include "core/queue.h"
+#include "cosim/twins.h"
 
+#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Most predictions are voided within a few milliseconds, so they look ahead only this far at
- * first, and twice as far each time that they hold. */
-static const rdr_time FIRST_HORIZON = 2000000000;
-
-/* A probe, the curve that it follows and its ring bank. */
-typedef struct follower {
-    rdr_curve curve;
-    rdr_bank *bank, *predicted;
-    bool has_prediction;
-    int32_t gpu;
-    const struct follower *next_bank; /* of the same GPU */
-    uint32_t condition;               /* last reported */
-    rdr_time wake;                    /* the time of its one live event in the queue */
-    rdr_time refresh;                 /* when it must take a new curve */
-    rdr_time horizon;
-} follower;
+enum { NO_PROBE = -1 };
+/* Fewer probes at one instant are done before another thread has taken up its share. */
+enum { LEAST_SHARED_PROBES = 24 };
 
 struct rdr_plant {
     rdr_arena arena;
-    rdr_plant_def def;
+    rdr_package_rules rules;
     rdr_plant_sink sink;
     const rdr_thermal_info *package;
-    int32_t packages, probes;
-    rdr_thermal_state **states;
-    int32_t *input_of_gpu; /* within a package */
-    follower *followers;
-    double *weights; /* RDR_CURVE_MAX_TERMS for each follower */
-    const follower **banks_of_gpu;
-    rdr_queue queue;
-    bool predicts;
+    rdr_twins twins;
+    rdr_time powered;    /* when the powers that the twins still hold were set */
+    rdr_queue queue;     /* of sets of twins */
+    rdr_time *wakes;     /* by set: the time of its one live event in the queue */
+    int32_t *sets;    /* scratch space, like the next, with room for one a package */
+    int32_t *tellers;    /* packages with news */
+    int32_t *first_bank; /* by GPU of a package: a probe, or NO_PROBE */
+    int32_t *next_bank;  /* by probe of a package: the next of the same GPU */
 };
 
-static rdr_status wake_at(rdr_plant *plant, int32_t probe, rdr_time time, rdr_error *err) {
-    plant->followers[probe].wake = time;
-    if (time == RDR_NEVER || rdr_queue_push(&plant->queue, time, (uint64_t)probe)) return RDR_OK;
+static rdr_status schedule(rdr_plant *plant, int32_t set, rdr_error *err) {
+    const rdr_time next = rdr_live_package_next(plant->twins.sets[set].live);
+    if (next == plant->wakes[set]) return RDR_OK;
+    plant->wakes[set] = next;
+    if (next == RDR_NEVER || rdr_queue_push(&plant->queue, next, (uint64_t)set)) return RDR_OK;
     return rdr_out_of_memory(err);
 }
 
-static void take_curve(rdr_plant *plant, int32_t probe, rdr_time now) {
-    follower *self = &plant->followers[probe];
-    const int32_t per_package = plant->package->probe_count;
-    self->curve = rdr_thermal_curve(plant->states[probe / per_package], probe % per_package, now,
-                                    plant->weights + (size_t)probe * RDR_CURVE_MAX_TERMS);
-    self->refresh = RDR_NEVER;
-    self->horizon = FIRST_HORIZON;
-}
-
-static rdr_status report_condition(rdr_plant *plant, int32_t probe, rdr_time now, rdr_error *err) {
-    follower *self = &plant->followers[probe];
-    const uint32_t condition = rdr_bank_condition(self->bank);
-    if (condition == self->condition || !plant->sink.changed) return RDR_OK;
-    self->condition = condition;
-    return plant->sink.changed(plant->sink.context, self->gpu, now, err);
-}
-
-/* Brings the bank to `now`: by taking its prediction if that ends here, or else anew. */
-static rdr_status catch_up(rdr_plant *plant, int32_t probe, rdr_time now, rdr_error *err) {
-    follower *self = &plant->followers[probe];
-    rdr_observer *observer = plant->sink.observer;
-    if (!observer) return RDR_OK;
-    if (self->has_prediction && rdr_bank_time(self->predicted) == now) {
-        RDR_TRY(rdr_samples_take(&observer->samples, probe, &self->curve, self->bank, now, err));
-        rdr_bank *spare = self->bank;
-        self->bank = self->predicted;
-        self->predicted = spare;
-        RDR_TRY(rdr_observer_bank(observer, probe, self->bank, err));
-    } else {
-        RDR_TRY(rdr_observer_follow(observer, probe, self->bank, &self->curve, now, err));
-    }
-    self->has_prediction = false;
-    return self->bank ? report_condition(plant, probe, now, err) : RDR_OK;
-}
-
-static rdr_status predict(rdr_plant *plant, int32_t probe, rdr_time now, rdr_error *err) {
-    follower *self = &plant->followers[probe];
-    rdr_time until = rdr_earlier(self->refresh, rdr_after(now, self->horizon));
-    char why[8];
-    const bool at_rest = self->bank && until == rdr_after(now, self->horizon) &&
-                         rdr_seconds(self->horizon) > plant->package->slowest_time_constant_s &&
-                         rdr_bank_capacity(self->bank) == 0 &&
-                         rdr_bank_is_lost(self->bank, &self->curve, why, sizeof why);
-    if (!self->bank || !plant->predicts || until == RDR_NEVER || at_rest)
-        return wake_at(plant, probe, self->refresh, err);
-    rdr_bank_copy(self->predicted, self->bank);
-    RDR_TRY(rdr_bank_advance(self->predicted, &self->curve, until, err));
-    self->has_prediction = true;
-    if (rdr_bank_time(self->predicted) == until) self->horizon *= 2;
-    return wake_at(plant, probe, rdr_bank_time(self->predicted), err);
-}
-
-static rdr_status wake(rdr_plant *plant, int32_t probe, rdr_time now, rdr_error *err) {
-    follower *self = &plant->followers[probe];
-    RDR_TRY(catch_up(plant, probe, now, err));
-    if (self->refresh <= now) {
-        const rdr_curve_sink pieces = plant->sink.pieces;
-        if (plant->sink.observer)
-            RDR_TRY(rdr_observer_piece(plant->sink.observer, probe, &self->curve, now, err));
-        if (pieces.piece) RDR_TRY(pieces.piece(pieces.context, probe, &self->curve, now, err));
-        take_curve(plant, probe, now);
-    }
-    return predict(plant, probe, now, err);
-}
-
-rdr_time rdr_plant_next(rdr_plant *plant) {
+static rdr_time next_wake(rdr_plant *plant) {
     rdr_queue *queue = &plant->queue;
-    while (queue->count && plant->followers[queue->events[0].payload].wake != queue->events[0].time)
+    while (queue->count && plant->wakes[queue->events[0].payload] != queue->events[0].time)
         rdr_queue_pop(queue);
     return rdr_queue_next(queue);
 }
 
-rdr_status rdr_plant_advance(rdr_plant *plant, rdr_time until, rdr_error *err) {
-    while (rdr_plant_next(plant) <= until && plant->queue.count) {
-        const rdr_event event = rdr_queue_pop(&plant->queue);
-        RDR_TRY(wake(plant, (int32_t)event.payload, event.time, err));
-    }
-    return RDR_OK;
+rdr_time rdr_plant_next(rdr_plant *plant) {
+    return rdr_earlier(next_wake(plant), plant->twins.touched_count ? plant->powered : RDR_NEVER);
 }
 
-static rdr_status refresh_by(rdr_plant *plant, int32_t probe, rdr_time time, rdr_error *err) {
-    follower *self = &plant->followers[probe];
-    if (self->refresh <= time) return RDR_OK;
-    self->refresh = time;
-    return self->wake <= time ? RDR_OK : wake_at(plant, probe, time, err);
+static rdr_status apply_powers(rdr_plant *plant, rdr_error *err) {
+    if (plant->twins.touched_count == 0) return RDR_OK;
+    int32_t count = 0;
+    RDR_TRY(rdr_twins_apply(&plant->twins, plant->powered, plant->sets, &count, err));
+    for (int32_t i = 0; i < count; i++)
+        RDR_TRY(schedule(plant, plant->sets[i], err));
+    return RDR_OK;
 }
 
 rdr_status rdr_plant_set_power(rdr_plant *plant, int32_t gpu, double power_w, rdr_time now,
                                rdr_error *err) {
-    const int32_t package = gpu / plant->package->gpus,
-                  first = package * plant->package->probe_count;
-    rdr_thermal_set_power(plant->states[package], plant->input_of_gpu[gpu % plant->package->gpus],
-                          power_w, now);
-    const rdr_time later = rdr_after(now, plant->def.neighbour_lag);
-    for (int32_t probe = first; probe < first + plant->package->probe_count; probe++) {
-        const int32_t owner = plant->followers[probe].gpu;
-        RDR_TRY(refresh_by(plant, probe, owner == gpu || owner < 0 ? now : later, err));
+    if (now != plant->powered) RDR_TRY(apply_powers(plant, err));
+    plant->powered = now;
+    rdr_twins_set_power(&plant->twins, gpu, power_w);
+    return RDR_OK;
+}
+
+static rdr_status pass_on(rdr_plant *plant, int32_t package, const rdr_news *news, rdr_error *err) {
+    const rdr_plant_sink *sink = &plant->sink;
+    const int32_t probe = package * plant->package->probe_count + news->probe;
+    if (news->kind == RDR_NEWS_CAPACITY)
+        return rdr_stall_log_set(&sink->observer->stalls, probe, news->capacity, news->time, err);
+    if (news->kind == RDR_NEWS_CONDITION)
+        return sink->changed ? sink->changed(sink->context, sink->observer->probes[probe].gpu,
+                                             news->time, err)
+                             : RDR_OK;
+    const rdr_curve *ended = &rdr_twins_live(&plant->twins, package)->followers[news->probe].ended;
+    const rdr_listener *listener = sink->observer ? &sink->observer->listener : NULL;
+    if (listener && listener->piece)
+        RDR_TRY(listener->piece(listener->context, probe, ended, news->time, err));
+    return sink->pieces.piece
+               ? sink->pieces.piece(sink->pieces.context, probe, ended, news->time, err)
+               : RDR_OK;
+}
+
+static int compare_numbers(const void *a, const void *b) {
+    const int32_t left = *(const int32_t *)a, right = *(const int32_t *)b;
+    return (left > right) - (left < right);
+}
+
+/* In order of probe, so that neither twins nor threads change a result. */
+static rdr_status spread_news(rdr_plant *plant, int32_t set_count, rdr_error *err) {
+    const rdr_twins *twins = &plant->twins;
+    size_t count = 0;
+    for (int32_t i = 0; i < set_count; i++) {
+        const rdr_twin_set *set = &twins->sets[plant->sets[i]];
+        for (int32_t package = set->first; package != RDR_NO_PACKAGE && set->live->news_count;
+             package = twins->twins[package].next)
+            plant->tellers[count++] = package;
+    }
+    if (count > 1) qsort(plant->tellers, count, sizeof *plant->tellers, compare_numbers);
+    for (size_t i = 0; i < count; i++) {
+        const rdr_live_package *live = rdr_twins_live(twins, plant->tellers[i]);
+        for (size_t item = 0; item < live->news_count; item++)
+            RDR_TRY(pass_on(plant, plant->tellers[i], &live->news[item], err));
     }
     return RDR_OK;
+}
+
+static rdr_live_package *live_at(const rdr_plant *plant, int32_t index) {
+    return plant->twins.sets[plant->sets[index]].live;
+}
+
+static bool repays_threads(const rdr_plant *plant, int32_t count, rdr_time now) {
+    if (count < 2 || omp_get_num_threads() < 2) return false;
+    int32_t due = 0;
+    for (int32_t i = 0; i < count && due < LEAST_SHARED_PROBES; i++)
+        due += rdr_live_package_due(live_at(plant, i), now);
+    return due >= LEAST_SHARED_PROBES;
+}
+
+/* Tasks, unlike a parallel loop, never wait for a thread that is busy elsewhere. */
+static rdr_status advance_on_threads(rdr_plant *plant, int32_t count, rdr_time now,
+                                     rdr_error *err) {
+    rdr_status status = RDR_OK;
+    int32_t failed = count;
+#pragma omp taskloop default(shared) num_tasks(2 * omp_get_num_threads())
+    for (int32_t i = 0; i < count; i++) {
+        rdr_error own;
+        const rdr_status outcome = rdr_live_package_advance(live_at(plant, i), now, &own);
+        if (outcome == RDR_OK) continue;
+#pragma omp critical(rdr_plant_failure)
+        if (i < failed) {
+            failed = i;
+            status = outcome;
+            *err = own;
+        }
+    }
+    return status;
+}
+
+static rdr_status run_instant(rdr_plant *plant, rdr_time now, rdr_error *err) {
+    int32_t count = 0;
+    while (next_wake(plant) == now) {
+        const int32_t set = (int32_t)rdr_queue_pop(&plant->queue).payload;
+        plant->wakes[set] = RDR_NEVER;
+        plant->sets[count++] = set;
+    }
+    if (plant->rules.samples) rdr_samples_make_room(plant->rules.samples, now);
+    if (repays_threads(plant, count, now))
+        RDR_TRY(advance_on_threads(plant, count, now, err));
+    else
+        for (int32_t i = 0; i < count; i++)
+            RDR_TRY(rdr_live_package_advance(live_at(plant, i), now, err));
+    for (int32_t i = 0; i < count; i++)
+        RDR_TRY(schedule(plant, plant->sets[i], err));
+    return spread_news(plant, count, err);
+}
+
+rdr_status rdr_plant_advance(rdr_plant *plant, rdr_time until, rdr_error *err) {
+    if (plant->powered <= until) RDR_TRY(apply_powers(plant, err));
+    for (rdr_time now = next_wake(plant); now <= until && now != RDR_NEVER; now = next_wake(plant))
+        RDR_TRY(run_instant(plant, now, err));
+    return RDR_OK;
+}
+
+static const rdr_follower *follower_at(const rdr_plant *plant, int32_t probe) {
+    const int32_t probes = plant->package->probe_count;
+    return &rdr_twins_live(&plant->twins, probe / probes)->followers[probe % probes];
 }
 
 rdr_status rdr_plant_sync(rdr_plant *plant, rdr_time now, rdr_error *err) {
     RDR_TRY(rdr_plant_advance(plant, now, err));
-    for (int32_t probe = 0; probe < plant->probes; probe++) {
-        plant->followers[probe].refresh = now;
-        RDR_TRY(wake(plant, probe, now, err));
-        rdr_observer *observer = plant->sink.observer;
-        const follower *self = &plant->followers[probe];
-        if (!observer) continue;
+    for (int32_t set = 0; set < plant->twins.set_count; set++) {
+        rdr_live_package_refresh(plant->twins.sets[set].live, now);
+        RDR_TRY(schedule(plant, set, err));
+    }
+    RDR_TRY(run_instant(plant, now, err));
+    rdr_observer *observer = plant->sink.observer;
+    for (int32_t probe = 0; observer && probe < observer->probe_count; probe++) {
+        const rdr_follower *self = follower_at(plant, probe);
+        observer->probes[probe].extremes = self->extremes;
         observer->probes[probe].final_c = rdr_curve_at(&self->curve, 0).value_c;
         if (self->bank) rdr_observer_tally(observer, probe, self->bank);
     }
-    return RDR_OK;
+    return rdr_twins_share_samples(&plant->twins, err);
 }
 
 const rdr_bank *rdr_plant_bank(const rdr_plant *plant, int32_t probe) {
-    return plant->followers[probe].bank;
+    return follower_at(plant, probe)->bank;
 }
 
-static const follower *first_bank(const rdr_plant *plant, int32_t gpu) {
-    return gpu >= 0 && gpu < plant->packages * plant->package->gpus ? plant->banks_of_gpu[gpu]
-                                                                    : NULL;
+int32_t rdr_plant_distinct_packages(const rdr_plant *plant) {
+    return plant->twins.set_count;
+}
+
+/* Walks the ring banks of a GPU. */
+typedef struct {
+    const rdr_follower *followers;
+    int32_t package, probe;
+} bank_walk;
+
+static bank_walk first_bank(const rdr_plant *plant, int32_t gpu) {
+    const int32_t gpus = plant->package->gpus;
+    if (gpu < 0 || gpu >= plant->twins.packages * gpus) return (bank_walk){.probe = NO_PROBE};
+    return (bank_walk){rdr_twins_live(&plant->twins, gpu / gpus)->followers, gpu / gpus,
+                       plant->first_bank[gpu % gpus]};
+}
+
+static bool step(const rdr_plant *plant, bank_walk *walk) {
+    if (walk->probe != NO_PROBE) walk->probe = plant->next_bank[walk->probe];
+    return walk->probe != NO_PROBE;
+}
+
+static const rdr_bank *bank_of(bank_walk walk) {
+    return walk.probe == NO_PROBE ? NULL : walk.followers[walk.probe].bank;
 }
 
 double rdr_plant_link_share(const rdr_plant *plant, int32_t from_gpu, int32_t to_gpu) {
     double least = 1;
-    const follower *sender = first_bank(plant, from_gpu);
+    bank_walk sender = first_bank(plant, from_gpu);
+    const bank_walk first_receiver = first_bank(plant, to_gpu);
     do {
-        const follower *receiver = first_bank(plant, to_gpu);
+        bank_walk receiver = first_receiver;
         do {
-            const double share =
-                rdr_link_share(sender ? sender->bank : NULL, receiver ? receiver->bank : NULL);
+            const double share = rdr_link_share(bank_of(sender), bank_of(receiver));
             if (share < least) least = share;
-        } while (receiver && (receiver = receiver->next_bank));
-    } while (sender && (sender = sender->next_bank));
+        } while (step(plant, &receiver));
+    } while (step(plant, &sender));
     return least;
 }
 
 /* A bank that is down comes before one that only slows its links, and the longer out the sooner. */
-static const follower *worse_bank(const rdr_plant *plant, int32_t gpu, const follower *worst) {
+static int32_t worse_bank(const rdr_plant *plant, int32_t gpu, int32_t worst) {
     const rdr_bank_stalls *stalls = plant->sink.observer->stalls.banks;
-    for (const follower *self = first_bank(plant, gpu); self; self = self->next_bank) {
-        if (!rdr_bank_condition(self->bank)) continue;
-        const rdr_bank_stalls *own = &stalls[self - plant->followers];
-        const rdr_bank_stalls *other = worst ? &stalls[worst - plant->followers] : NULL;
-        if (!other || own->capacity < other->capacity ||
-            (own->capacity == other->capacity && own->since < other->since))
-            worst = self;
+    for (bank_walk walk = first_bank(plant, gpu); bank_of(walk); step(plant, &walk)) {
+        if (!rdr_bank_condition(bank_of(walk))) continue;
+        const int32_t own = walk.package * plant->package->probe_count + walk.probe;
+        if (worst == NO_PROBE || stalls[own].capacity < stalls[worst].capacity ||
+            (stalls[own].capacity == stalls[worst].capacity &&
+             stalls[own].since < stalls[worst].since))
+            worst = own;
     }
     return worst;
 }
 
 void rdr_plant_explain_stall(const rdr_plant *plant, int32_t from_gpu, int32_t to_gpu, char *text,
                              size_t size) {
-    const follower *self = worse_bank(plant, to_gpu, worse_bank(plant, from_gpu, NULL));
-    const follower *sender = first_bank(plant, from_gpu), *receiver = first_bank(plant, to_gpu);
-    if (!self || rdr_link_is_dead(sender ? sender->bank : NULL, receiver ? receiver->bank : NULL)) {
+    const int32_t probe = worse_bank(plant, to_gpu, worse_bank(plant, from_gpu, NO_PROBE));
+    if (probe == NO_PROBE || rdr_link_is_dead(bank_of(first_bank(plant, from_gpu)),
+                                              bank_of(first_bank(plant, to_gpu)))) {
         snprintf(text, size,
                  "no wavelength has a live ring at both its ends; see photonics.population, and "
                  "the tuner's range");
         return;
     }
+    const rdr_follower *self = follower_at(plant, probe);
     char why[512];
     if (!rdr_bank_is_lost(self->bank, &self->curve, why, sizeof why))
         rdr_bank_explain(self->bank, why, sizeof why);
     const rdr_observer *observer = plant->sink.observer;
-    const ptrdiff_t probe = self - plant->followers;
     const rdr_time since =
         rdr_earlier(observer->stalls.banks[probe].since, rdr_bank_time(self->bank));
     snprintf(text, size, "ring bank %s lost lock at %s and never regains it: %s",
@@ -218,62 +264,54 @@ void rdr_plant_explain_stall(const rdr_plant *plant, int32_t from_gpu, int32_t t
 }
 
 rdr_status rdr_plant_check_energy(rdr_plant *plant, rdr_time now, rdr_error *err) {
-    for (int32_t package = 0; package < plant->packages; package++)
-        RDR_TRY(rdr_thermal_check_energy(plant->states[package], now, err));
+    RDR_TRY(apply_powers(plant, err));
+    for (int32_t set = 0; set < plant->twins.set_count; set++)
+        RDR_TRY(rdr_thermal_check_energy(plant->twins.sets[set].live->heat, now, err));
     return RDR_OK;
 }
 
-static rdr_status start_package(rdr_plant *plant, int32_t package, double *input_w,
-                                rdr_error *err) {
+static void map_package(rdr_plant *plant, int32_t *input_of_gpu) {
     const rdr_thermal_info *info = plant->package;
-    for (int32_t input = 0; input < info->input_count; input++) {
-        const int32_t local = info->inputs[input].gpu, gpu = package * info->gpus + local;
-        if (local >= 0) plant->input_of_gpu[local] = input;
-        input_w[input] = local < 0               ? info->inputs[input].default_w
-                         : gpu < plant->def.gpus ? plant->def.start_w[gpu]
-                                                 : plant->def.idle_w;
+    for (int32_t input = 0; input < info->input_count; input++)
+        if (info->inputs[input].gpu >= 0) input_of_gpu[info->inputs[input].gpu] = input;
+    plant->rules.input_of_gpu = input_of_gpu;
+    for (int32_t gpu = 0; gpu < info->gpus; gpu++)
+        plant->first_bank[gpu] = NO_PROBE;
+    for (int32_t probe = 0; probe < info->probe_count; probe++) {
+        const int32_t gpu = info->probes[probe].gpu;
+        if (gpu < 0) continue;
+        plant->next_bank[probe] = plant->first_bank[gpu];
+        plant->first_bank[gpu] = probe;
     }
-    RDR_TRY(rdr_thermal_state_create(plant->def.thermal, input_w, plant->def.cold,
-                                     &plant->states[package], err));
-    for (int32_t local = 0; local < info->gpus; local++) {
-        rdr_thermal_set_power(plant->states[package], plant->input_of_gpu[local], plant->def.idle_w,
-                              0);
-    }
-    return RDR_OK;
 }
 
-static rdr_status start_follower(rdr_plant *plant, int32_t probe, rdr_error *err) {
-    const rdr_thermal_info *info = plant->package;
-    follower *self = &plant->followers[probe];
-    const int32_t local = info->probes[probe % info->probe_count].gpu;
-    self->gpu = local < 0 ? -1 : probe / info->probe_count * info->gpus + local;
-    take_curve(plant, probe, 0);
-    if (self->gpu >= 0 && plant->def.photonics) {
-        const double start_c = rdr_curve_at(&self->curve, 0).value_c;
-        RDR_TRY(rdr_bank_create(plant->def.photonics, probe, 0, start_c, &self->bank, err));
-        RDR_TRY(rdr_bank_clone(self->bank, &self->predicted, err));
-        self->next_bank = plant->banks_of_gpu[self->gpu];
-        plant->banks_of_gpu[self->gpu] = self;
-        if (plant->sink.observer) rdr_observer_tally(plant->sink.observer, probe, self->bank);
-    }
-    return wake_at(plant, probe, 0, err);
-}
-
-static rdr_status start(rdr_plant *plant, rdr_error *err) {
+static rdr_status start(rdr_plant *plant, const rdr_plant_def *def, int32_t packages,
+                        rdr_error *err) {
     const rdr_thermal_info *info = plant->package;
     rdr_arena *arena = &plant->arena;
-    plant->states = RDR_NEW(arena, rdr_thermal_state *, plant->packages);
-    plant->input_of_gpu = RDR_NEW(arena, int32_t, info->gpus);
-    plant->followers = RDR_NEW(arena, follower, plant->probes);
-    plant->weights = RDR_NEW(arena, double, (size_t)plant->probes *RDR_CURVE_MAX_TERMS);
-    plant->banks_of_gpu =
-        RDR_NEW(arena, const follower *, (size_t)plant->packages *(size_t)info->gpus);
-    double *input_w = RDR_NEW(arena, double, info->input_count);
+    plant->wakes = RDR_NEW(arena, rdr_time, packages);
+    plant->sets = RDR_NEW(arena, int32_t, packages);
+    plant->tellers = RDR_NEW(arena, int32_t, packages);
+    plant->first_bank = RDR_NEW(arena, int32_t, info->gpus);
+    plant->next_bank = RDR_NEW(arena, int32_t, info->probe_count);
+    int32_t *input_of_gpu = RDR_NEW(arena, int32_t, info->gpus);
+    double *start_w = RDR_NEW(arena, double, packages * info->gpus);
     if (arena->failed) return rdr_out_of_memory(err);
-    for (int32_t package = 0; package < plant->packages; package++)
-        RDR_TRY(start_package(plant, package, input_w, err));
-    for (int32_t probe = 0; probe < plant->probes; probe++)
-        RDR_TRY(start_follower(plant, probe, err));
+    map_package(plant, input_of_gpu);
+    for (int32_t gpu = 0; gpu < packages * info->gpus; gpu++)
+        start_w[gpu] = gpu < def->gpus ? def->start_w[gpu] : def->idle_w;
+    for (int32_t set = 0; set < packages; set++)
+        plant->wakes[set] = RDR_NEVER;
+    /* Each bank of a population has rings of its own. */
+    const bool shared = def->shares_twins &&
+                        !(def->photonics && rdr_photonics_describe(def->photonics)->has_population);
+    RDR_TRY(rdr_twins_start(&plant->twins, &plant->rules, packages, start_w, shared, err));
+    for (int32_t set = 0; set < plant->twins.set_count; set++)
+        RDR_TRY(schedule(plant, set, err));
+    rdr_observer *observer = plant->sink.observer;
+    for (int32_t probe = 0; observer && probe < observer->probe_count; probe++)
+        if (rdr_plant_bank(plant, probe))
+            rdr_observer_tally(observer, probe, rdr_plant_bank(plant, probe));
     return RDR_OK;
 }
 
@@ -281,15 +319,19 @@ rdr_status rdr_plant_create(const rdr_plant_def *def, int32_t packages, rdr_plan
                             rdr_plant **plant, rdr_error *err) {
     rdr_plant *made = calloc(1, sizeof *made);
     if (!made) return rdr_out_of_memory(err);
-    const rdr_thermal_info *package = rdr_thermal_describe(def->thermal);
-    *made = (rdr_plant){.def = *def,
-                        .sink = sink,
-                        .package = package,
-                        .packages = packages,
-                        .probes = packages * package->probe_count,
-                        .predicts = def->photonics &&
-                                    !rdr_photonics_describe(def->photonics)->never_stalls};
-    const rdr_status status = start(made, err);
+    rdr_observer *observer = sink.observer;
+    *made = (rdr_plant){
+        .rules = {.thermal = def->thermal,
+                  .photonics = def->photonics,
+                  .idle_w = def->idle_w,
+                  .cold = def->cold,
+                  .neighbour_lag = def->neighbour_lag,
+                  .keeps_extremes = observer != NULL,
+                  .tells_pieces = sink.pieces.piece || (observer && observer->listener.piece),
+                  .samples = observer && observer->samples.interval ? &observer->samples : NULL},
+        .sink = sink,
+        .package = rdr_thermal_describe(def->thermal)};
+    const rdr_status status = start(made, def, packages, err);
     if (status == RDR_OK)
         *plant = made;
     else
@@ -299,12 +341,7 @@ rdr_status rdr_plant_create(const rdr_plant_def *def, int32_t packages, rdr_plan
 
 void rdr_plant_free(rdr_plant *plant) {
     if (!plant) return;
-    for (int32_t package = 0; plant->states && package < plant->packages; package++)
-        rdr_thermal_state_free(plant->states[package]);
-    for (int32_t probe = 0; plant->followers && probe < plant->probes; probe++) {
-        rdr_bank_free(plant->followers[probe].bank);
-        rdr_bank_free(plant->followers[probe].predicted);
-    }
+    rdr_twins_clear(&plant->twins);
     rdr_queue_clear(&plant->queue);
     rdr_arena_clear(&plant->arena);
     free(plant);

@@ -1,5 +1,5 @@
-/** The packages and their ring banks, under power that is known only as it changes. Each bank
- *  predicts its next loss or recovery of lock, and a change of power voids the prediction. */
+/** All the packages and their ring banks, under power that is known only as it changes. Inside an
+ *  OpenMP team, threads with nothing else to do share the packages that are due at one instant. */
 #ifndef RDR_COSIM_PLANT_H
 #define RDR_COSIM_PLANT_H
 
@@ -15,6 +15,7 @@ typedef struct {
     bool cold;                            /**< Start at the coolant's temperature instead. */
     double idle_w;
     rdr_time neighbour_lag; /**< From `rdr_neighbour_lag`; 0 is exact. */
+    bool shares_twins; /**< See twins.h. No result depends on it. */
 } rdr_plant_def;
 
 typedef struct {
@@ -42,6 +43,8 @@ rdr_status rdr_plant_sync(rdr_plant *plant, rdr_time now, rdr_error *err);
 
 /** NULL for a probe without one. */
 const rdr_bank *rdr_plant_bank(const rdr_plant *plant, int32_t probe);
+/** How many packages are being simulated; the others are their twins. */
+int32_t rdr_plant_distinct_packages(const rdr_plant *plant);
 /** What the banks at its ends let a link carry. An end without a GPU is -1. */
 double rdr_plant_link_share(const rdr_plant *plant, int32_t from_gpu, int32_t to_gpu);
 /** For a link whose share is 0, says which bank is out of lock, since when and why. */

@@ -15,6 +15,7 @@ typedef struct {
     int32_t iterations; /**< 0: until settled, or `max_iterations`. */
     int32_t max_iterations;
     double neighbour_tolerance_k;
+    bool shares_twins;
     rdr_time output_interval; /**< 0 keeps no timelines. */
     bool keeps_all_power;     /**< `power` then covers the whole run, timelines or not. */
     rdr_progress progress;
@@ -37,6 +38,7 @@ typedef struct {
     rdr_task_times tasks;      /**< Of the last iteration, if timelines are kept. */
     rdr_network_totals totals; /**< Over all iterations. */
     rdr_link_load *loads;      /**< Likewise, by link. */
+    int32_t distinct_packages; /**< Closed: those that were no other's twin at the end. */
     double *start_w;           /**< Closed: by GPU, the power at which it started steady. */
     /** Its statistics and windows cover the whole run. Its samples and `power` cover as many of the
      * last iterations as make files of a handy size: those from `power.start` on. */

@@ -33,6 +33,14 @@ void rdr_samples_clear(rdr_samples *samples);
  *  time no later than the first of them, and follows `curve` from there. */
 rdr_status rdr_samples_take(rdr_samples *samples, int32_t probe, const rdr_curve *curve,
                             const rdr_bank *bank, rdr_time until, rdr_error *err);
+/** The same in two steps. After the first, threads may take the second for different probes, each
+ *  with a `scratch` bank of its own. */
+void rdr_samples_make_room(rdr_samples *samples, rdr_time until);
+rdr_status rdr_samples_take_at(const rdr_samples *samples, int32_t probe, const rdr_curve *curve,
+                               const rdr_bank *bank, rdr_bank *scratch, rdr_time until,
+                               rdr_error *err);
+/** Gives a probe the samples of another that has been just like it, and is further on. */
+rdr_status rdr_samples_copy(const rdr_samples *samples, int32_t from, int32_t to, rdr_error *err);
 /** Drops the samples before `start`, which every probe has reached. */
 void rdr_samples_forget(rdr_samples *samples, rdr_time start);
 

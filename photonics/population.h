@@ -18,7 +18,7 @@ typedef struct {
 
 /** Immutable, and shared by a bank's copies. */
 typedef struct {
-    int32_t owners;
+    _Atomic int32_t owners; /**< Copies of a bank may be on different threads. */
     rdr_ladder ladders[RDR_LADDERS];
     rdr_census census;
     double bias_k;     /**< The live rings' mean. */

@@ -27,6 +27,7 @@ static rdr_run_def define_run(const rdr_job *job) {
                          .iterations = params->iterations,
                          .max_iterations = params->max_iterations,
                          .neighbour_tolerance_k = params->neighbour_tolerance_k,
+.shares_twins = params->shares_twins,
                          .output_interval = rdr_job_output_interval(job),
                          .progress = job->options.progress};
 }
@@ -66,7 +67,33 @@ static rdr_status find_required_rate(rdr_job *job, double *rate_k_per_s, rdr_err
     return RDR_OK;
 }
 
-static rdr_status run_closed(rdr_job *job, rdr_simulation *simulation, rdr_error *err) {
+/* An instant seldom has work for more threads, and waiting ones spin. */
+static int useful_threads(const rdr_job *job) {
+    enum { MOST_THREADS = 4 };
+    const int32_t threads = job->options.threads;
+    return threads < 1 ? 1 : threads < MOST_THREADS ? threads : MOST_THREADS;
+}
+
+/* A thread that has no section, or is done with it, helps the loop with its packages. */
+static rdr_status run_on_threads(rdr_job *job, const rdr_run_def *def, bool finds_rate,
+                                 rdr_simulation *simulation, rdr_error *err) {
+    rdr_status status = RDR_OK, rate_status = RDR_OK;
+    rdr_error rate_err;
+#pragma omp parallel sections num_threads(useful_threads(job))
+    {
+#pragma omp section
+        status = rdr_run_closed(def, &simulation->run, err);
+#pragma omp section
+        if (finds_rate)
+            rate_status = find_required_rate(job, &simulation->required_rate_k_per_s, &rate_err);
+    }
+    if (status != RDR_OK) return status;
+    if (rate_status != RDR_OK) *err = rate_err;
+    return rate_status;
+}
+
+static rdr_status run_closed(rdr_job *job, bool finds_rate, rdr_simulation *simulation,
+                             rdr_error *err) {
     const rdr_settings *settings = job->settings;
     if (settings->thermal.solver == RDR_SOLVER_COARSE_STEPS)
         return rdr_fail_key(err, "thermal.solver",
@@ -82,7 +109,7 @@ static rdr_status run_closed(rdr_job *job, rdr_simulation *simulation, rdr_error
     RDR_TRY(rdr_job_ideal(job, err));
     rdr_run_def def = define_run(job);
     def.keeps_all_power = rdr_wants_all_power(job);
-    return rdr_run_closed(&def, &simulation->run, err);
+    return run_on_threads(job, &def, finds_rate, simulation, err);
 }
 
 static bool has_optical_links(const rdr_fabric *fabric) {
@@ -184,7 +211,7 @@ static rdr_status find_baseline(const rdr_job *job, rdr_simulation *simulation, 
     return status;
 }
 
-rdr_status rdr_simulation_run_figures(rdr_job *job, rdr_simulation *simulation, rdr_error *err) {
+static rdr_status simulate(rdr_job *job, bool finds_rate, rdr_simulation *simulation, rdr_error *err) {
     simulation->staged = job->settings->simulation.coupling == RDR_COUPLING_STAGED;
     RDR_TRY(rdr_job_fabric(job, err));
     RDR_TRY(rdr_job_photonics(job, err));
@@ -193,7 +220,7 @@ rdr_status rdr_simulation_run_figures(rdr_job *job, rdr_simulation *simulation, 
         rdr_note(rdr_result_notes(job->result),
                  "this fabric's links are electrical, so the stalls block nothing");
     RDR_TRY(simulation->staged ? run_staged(job, simulation, err)
-                               : run_closed(job, simulation, err));
+                               : run_closed(job, finds_rate, simulation, err));
     rdr_iteration_figures *figures = &simulation->figures;
     *figures = summarise(&simulation->run);
     RDR_TRY(find_baseline(job, simulation, err));
@@ -201,8 +228,10 @@ rdr_status rdr_simulation_run_figures(rdr_job *job, rdr_simulation *simulation, 
     return RDR_OK;
 }
 
+rdr_status rdr_simulation_run_figures(rdr_job *job, rdr_simulation *simulation, rdr_error *err) {
+    return simulate(job, false, simulation, err);
+}
+
 rdr_status rdr_simulation_run(rdr_job *job, rdr_simulation *simulation, rdr_error *err) {
-    RDR_TRY(rdr_simulation_run_figures(job, simulation, err));
-    return simulation->staged ? RDR_OK
-                              : find_required_rate(job, &simulation->required_rate_k_per_s, err);
+    return simulate(job, true, simulation, err);
 }

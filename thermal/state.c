@@ -112,23 +112,47 @@ static void start(rdr_thermal_state *state, bool cold) {
     state->stored_at_start_j = stored_j(state);
 }
 
-rdr_status rdr_thermal_state_create(const rdr_thermal_model *model, const double *power_w,
-                                    bool cold, rdr_thermal_state **state, rdr_error *err) {
-    rdr_thermal_state *made = calloc(1, sizeof *made);
-    if (!made) return rdr_out_of_memory(err);
+/* Of all its arrays, which are one block. */
+static size_t value_count(const rdr_thermal_model *model) {
     const size_t terms = model->reduced.terms, sensors = model->reduced.sensor_count;
-    const size_t inputs = (size_t)model->info.input_count;
-    made->model = model;
-    made->weight = RDR_NEW(&made->arena, double, (sensors + 2) * terms + sensors + inputs);
+    return (sensors + 2) * terms + sensors + (size_t)model->info.input_count;
+}
+
+/* Like `pattern`, but with zeroed arrays of its own. NULL if out of memory. */
+static rdr_thermal_state *allocate(const rdr_thermal_state *pattern) {
+    rdr_thermal_state *made = malloc(sizeof *made);
+    if (!made) return NULL;
+    const size_t terms = pattern->model->reduced.terms,
+                 sensors = pattern->model->reduced.sensor_count;
+    *made = *pattern;
+    made->arena = (rdr_arena){0};
+    made->weight = RDR_NEW(&made->arena, double, value_count(made->model));
     if (!made->weight) {
         rdr_thermal_state_free(made);
-        return rdr_out_of_memory(err);
+        return NULL;
     }
     made->decay = made->weight + sensors * terms;
     made->drained_w = made->decay + terms;
     made->steady = made->drained_w + terms;
-    made->power_w = memcpy(made->steady + sensors, power_w, inputs * sizeof *power_w);
+    made->power_w = made->steady + sensors;
+    return made;
+}
+
+rdr_status rdr_thermal_state_create(const rdr_thermal_model *model, const double *power_w,
+                                    bool cold, rdr_thermal_state **state, rdr_error *err) {
+    rdr_thermal_state *made = allocate(&(rdr_thermal_state){.model = model});
+    if (!made) return rdr_out_of_memory(err);
+    memcpy(made->power_w, power_w, (size_t)model->info.input_count * sizeof *power_w);
     start(made, cold);
+    *state = made;
+    return RDR_OK;
+}
+
+rdr_status rdr_thermal_state_clone(const rdr_thermal_state *from, rdr_thermal_state **state,
+                                   rdr_error *err) {
+    rdr_thermal_state *made = allocate(from);
+    if (!made) return rdr_out_of_memory(err);
+    memcpy(made->weight, from->weight, value_count(from->model) * sizeof *made->weight);
     *state = made;
     return RDR_OK;
 }

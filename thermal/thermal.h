@@ -58,6 +58,8 @@ double rdr_thermal_step_response(const rdr_thermal_model *model, int32_t probe, 
  *  the coolant's temperature instead, and that power has just come on. */
 rdr_status rdr_thermal_state_create(const rdr_thermal_model *model, const double *power_w,
                                     bool cold, rdr_thermal_state **state, rdr_error *err);
+rdr_status rdr_thermal_state_clone(const rdr_thermal_state *from, rdr_thermal_state **state,
+                                   rdr_error *err);
 void rdr_thermal_state_free(rdr_thermal_state *state);
 
 /** Changes one input, exactly, at `now`, which is not before any earlier call's. */
