@@ -23,6 +23,10 @@ static const char *without_neighbours(const rdr_settings *settings) {
     return settings->thermal.layout == RDR_LAYOUT_TILE ? "where thermal.layout is tile" : NULL;
 }
 
+static const char *without_settling(const rdr_settings *settings) {
+    return unless_closed(settings) ? unless_closed(settings) : with_fixed_iterations(settings);
+}
+
 const rdr_key rdr_simulation_keys[] = {
     {RDR_KEY(CHOICE, "coupling"), RDR_AT(simulation.coupling), .initial = "closed",
      .names = coupling_name,
@@ -45,5 +49,8 @@ const rdr_key rdr_simulation_keys[] = {
     {RDR_KEY(FLAG, "share_twins"), RDR_AT(simulation.shares_twins), .initial = "true",
      .idle = unless_closed,
      .help = "Simulate wafers once for as long as they draw the same powers. No result changes."},
+    {RDR_KEY(FLAG, "leap"), RDR_AT(simulation.leaps), .initial = "true", .idle = without_settling,
+     .help = "Take a package that settles slowly straight to the temperatures that it is heading "
+             "for."},
     {0},
 };

@@ -1,4 +1,5 @@
 /* The closed coupling: stalls hold transfers, waiting GPUs cool, and the rings move again. */
+#include "cosim/leap.h"
 #include "cosim/run.h"
 
 #include <stdio.h>
@@ -14,6 +15,7 @@ typedef struct {
     rdr_arena arena;
     rdr_driver driver;
     rdr_settling settling;
+    rdr_leaper leaper;
     double *state_k;
     int32_t banks;
     double out_of_lock_s, tuning_j; /* so far, over all banks */
@@ -30,10 +32,12 @@ static rdr_status prepare(closed_loop *loop, rdr_error *err) {
                               def->output_interval, def->photonics, err));
     for (int32_t probe = 0; probe < observer->probe_count; probe++)
         loop->banks += observer->probes[probe].gpu >= 0;
-    loop->settling.width = 2 * (size_t)loop->banks;
+    loop->settling.width = RDR_STATE_VALUES * (size_t)loop->banks;
     loop->state_k = RDR_NEW(&loop->arena, double, loop->settling.width);
+    loop->leaper = (rdr_leaper){.time_constant_s = rdr_thermal_describe(def->thermal)->slowest_time_constant_s,
+                                .drift_k = RDR_NEW(&loop->arena, double, loop->settling.width)};
     loop->run->start_w = calloc((size_t)plant.gpus, sizeof *plant.start_w);
-    if (!loop->state_k || !loop->run->start_w) return rdr_out_of_memory(err);
+    if (loop->arena.failed || !loop->run->start_w) return rdr_out_of_memory(err);
     memcpy(loop->run->start_w, plant.start_w, (size_t)plant.gpus * sizeof *plant.start_w);
 
     loop->driver = (rdr_driver){.graph = def->graph, .progress = def->progress};
@@ -101,11 +105,36 @@ static rdr_status iterate(closed_loop *loop, rdr_error *err) {
     return listener->iteration_ended ? listener->iteration_ended(listener->context, err) : RDR_OK;
 }
 
+/* A listener would take a leap for a real jump in temperature. */
+static bool may_leap(const closed_loop *loop) {
+    const rdr_run_def *def = loop->def;
+    return def->leaps && def->iterations == 0 && !rdr_graph_describe(def->graph)->varies &&
+           !loop->run->observer.listener.piece &&
+           rdr_photonics_describe(def->photonics)->shiftable &&
+           rdr_leaper_is_active(&loop->leaper, &loop->settling);
+}
+
+static rdr_status hasten(closed_loop *loop, rdr_error *err) {
+    rdr_run *run = loop->run;
+    rdr_plant *plant = rdr_machine_plant(loop->driver.machine);
+    const rdr_iteration *last = &run->iterations[run->iteration_count - 1];
+    const double share = rdr_leaper_judge(&loop->leaper, &loop->settling);
+    if (share > 0) {
+        RDR_TRY(rdr_plant_leap(plant, share, last->start, last->end, err));
+        read_state(loop, plant);
+        rdr_settling_restart(&loop->settling, loop->state_k);
+        run->leaps++;
+    }
+    rdr_plant_mark(plant, last->end);
+    return RDR_OK;
+}
+
 static rdr_status run_to_the_end(closed_loop *loop, rdr_error *err) {
     const rdr_run_def *def = loop->def;
     rdr_run *run = loop->run;
     RDR_TRY(prepare(loop, err));
     do {
+        if (run->iteration_count > 0 && may_leap(loop)) RDR_TRY(hasten(loop, err));
         RDR_TRY(iterate(loop, err));
     } while (rdr_run_goes_on(def, run));
     RDR_TRY(rdr_run_conclude(def, &loop->driver, run, err));

@@ -103,6 +103,7 @@ rdr_status rdr_live_package_clone(const rdr_live_package *from, rdr_live_package
     rdr_live_package *made = allocate(from->rules);
     if (!made) return rdr_out_of_memory(err);
     made->first_series = from->first_series;
+    made->has_leapt = from->has_leapt;
     rdr_status status = rdr_thermal_state_clone(from->heat, &made->heat, err);
     if (status == RDR_OK && from->scratch)
         status = rdr_bank_clone(from->scratch, &made->scratch, err);
@@ -130,6 +131,22 @@ void rdr_live_package_set_power(rdr_live_package *package, int32_t gpu, double p
 void rdr_live_package_refresh(rdr_live_package *package, rdr_time now) {
     for (int32_t probe = 0; probe < package->probes; probe++)
         refresh_by(&package->followers[probe], now);
+}
+
+void rdr_live_package_leap(rdr_live_package *package, double share, rdr_time marked_at, rdr_time now) {
+    rdr_thermal_leap(package->heat, share, marked_at, now);
+    for (int32_t probe = 0; probe < package->probes; probe++) {
+        rdr_follower *self = &package->followers[probe];
+        take_curve(package, probe, now);
+        if (self->bank)
+            rdr_bank_shift(self->bank, rdr_curve_at(&self->curve, 0).value_c -
+                                           rdr_curve_at(&self->ended, 0).value_c);
+        self->has_prediction = false;
+        self->wake = now;
+        if (!package->has_leapt) self->before_leaps = self->extremes;
+        self->extremes = self->before_leaps;
+    }
+    package->has_leapt = true;
 }
 
 rdr_time rdr_live_package_next(const rdr_live_package *package) {

@@ -29,7 +29,7 @@ typedef struct {
     bool has_prediction;
     uint32_t condition; /**< This and the next as last told. */
     double capacity;
-    rdr_extremes extremes;
+    rdr_extremes extremes, before_leaps;
     double weights_k[2][RDR_CURVE_MAX_TERMS]; /**< Of the two curves. */
 } rdr_follower;
 
@@ -50,6 +50,7 @@ typedef struct {
     const rdr_package_rules *rules;
     int32_t probes;
     int32_t first_series; /**< Its probes' samples go to this series and those after it. */
+    bool has_leapt;
     rdr_thermal_state *heat;
     rdr_bank *scratch;
     rdr_news *news; /**< Of the latest advance, in order of probe. */
@@ -70,6 +71,9 @@ void rdr_live_package_set_power(rdr_live_package *package, int32_t gpu, double p
                                 rdr_time now);
 /** Makes every probe due at `now`, with a new curve. */
 void rdr_live_package_refresh(rdr_live_package *package, rdr_time now);
+/** As `rdr_thermal_leap`; the tuners go along. Every probe must just have been refreshed.
+ *  A leap that needs another may have overshot, so the extremes since then are dropped. */
+void rdr_live_package_leap(rdr_live_package *package, double share, rdr_time marked_at, rdr_time now);
 rdr_time rdr_live_package_next(const rdr_live_package *package);
 /** How many of its probes are due at `now`. */
 int32_t rdr_live_package_due(const rdr_live_package *package, rdr_time now);

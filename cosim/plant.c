@@ -20,7 +20,7 @@ struct rdr_plant {
     rdr_time powered;    /* when the powers that the twins still hold were set */
     rdr_queue queue;     /* of sets of twins */
     rdr_time *wakes;     /* by set: the time of its one live event in the queue */
-    int32_t *sets;    /* scratch space, like the next, with room for one a package */
+    int32_t *sets;       /* scratch space, like the next, with room for one a package */
     int32_t *tellers;    /* packages with news */
     int32_t *first_bank; /* by GPU of a package: a probe, or NO_PROBE */
     int32_t *next_bank;  /* by probe of a package: the next of the same GPU */
@@ -181,6 +181,19 @@ rdr_status rdr_plant_sync(rdr_plant *plant, rdr_time now, rdr_error *err) {
         if (self->bank) rdr_observer_tally(observer, probe, self->bank);
     }
     return rdr_twins_share_samples(&plant->twins, err);
+}
+
+void rdr_plant_mark(rdr_plant *plant, rdr_time now) {
+    for (int32_t set = 0; set < plant->twins.set_count; set++)
+        rdr_thermal_mark(plant->twins.sets[set].live->heat, now);
+}
+
+rdr_status rdr_plant_leap(rdr_plant *plant, double share, rdr_time marked_at, rdr_time now, rdr_error *err) {
+    for (int32_t set = 0; set < plant->twins.set_count; set++) {
+        rdr_live_package_leap(plant->twins.sets[set].live, share, marked_at, now);
+        RDR_TRY(schedule(plant, set, err));
+    }
+    return rdr_plant_sync(plant, now, err);
 }
 
 const rdr_bank *rdr_plant_bank(const rdr_plant *plant, int32_t probe) {

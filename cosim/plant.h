@@ -15,7 +15,7 @@ typedef struct {
     bool cold;                            /**< Start at the coolant's temperature instead. */
     double idle_w;
     rdr_time neighbour_lag; /**< From `rdr_neighbour_lag`; 0 is exact. */
-    bool shares_twins; /**< See twins.h. No result depends on it. */
+    bool shares_twins;      /**< See twins.h. No result depends on it. */
 } rdr_plant_def;
 
 typedef struct {
@@ -40,6 +40,11 @@ rdr_time rdr_plant_next(rdr_plant *plant);
 rdr_status rdr_plant_advance(rdr_plant *plant, rdr_time until, rdr_error *err);
 /** The same, and then brings every probe and bank to `now`, so that they can be read. */
 rdr_status rdr_plant_sync(rdr_plant *plant, rdr_time now, rdr_error *err);
+
+/** As `rdr_thermal_mark` and `rdr_thermal_leap`, for every package, after a sync. The tuners go
+ *  along, so the photonics must be `shiftable`. */
+void rdr_plant_mark(rdr_plant *plant, rdr_time now);
+rdr_status rdr_plant_leap(rdr_plant *plant, double share, rdr_time marked_at, rdr_time now, rdr_error *err);
 
 /** NULL for a probe without one. */
 const rdr_bank *rdr_plant_bank(const rdr_plant *plant, int32_t probe);

@@ -32,7 +32,7 @@ rdr_status rdr_run_plant_def(const rdr_run_def *run, rdr_arena *arena, rdr_plant
                            .start_w = start_w,
                            .cold = run->start == RDR_START_COOLANT,
                            .idle_w = power->idle_w,
-.shares_twins = run->shares_twins,
+                           .shares_twins = run->shares_twins,
                            .neighbour_lag = rdr_neighbour_lag(run->thermal, most_w - least_w,
                                                               run->neighbour_tolerance_k)};
     return RDR_OK;

@@ -16,6 +16,7 @@ typedef struct {
     int32_t max_iterations;
     double neighbour_tolerance_k;
     bool shares_twins;
+    bool leaps; /**< A slow package may be taken straight to its settled temperatures. */
     rdr_time output_interval; /**< 0 keeps no timelines. */
     bool keeps_all_power;     /**< `power` then covers the whole run, timelines or not. */
     rdr_progress progress;
@@ -39,7 +40,8 @@ typedef struct {
     rdr_network_totals totals; /**< Over all iterations. */
     rdr_link_load *loads;      /**< Likewise, by link. */
     int32_t distinct_packages; /**< Closed: those that were no other's twin at the end. */
-    double *start_w;           /**< Closed: by GPU, the power at which it started steady. */
+    int32_t leaps;
+    double *start_w; /**< Closed: by GPU, the power at which it started steady. */
     /** Its statistics and windows cover the whole run. Its samples and `power` cover as many of the
      * last iterations as make files of a handy size: those from `power.start` on. */
     rdr_observer observer;

@@ -22,6 +22,12 @@ rdr_status rdr_settling_add(rdr_settling *settling, double time_s, const double 
     return RDR_OK;
 }
 
+void rdr_settling_restart(rdr_settling *settling, const double *state_k) {
+    settling->oldest = settling->count - 1;
+    memcpy(settling->states + settling->oldest * settling->width, state_k,
+           settling->width * sizeof *state_k);
+}
+
 void rdr_settling_clear(rdr_settling *settling) {
     free(settling->states);
     free(settling->times_s);
@@ -83,7 +89,8 @@ static double periodic_half_width_s(const rdr_settling *settling, size_t period)
 
 rdr_verdict rdr_settling_judge(const rdr_settling *settling) {
     const size_t count = settling->count, period = settling->period ? settling->period : 1;
-    for (size_t length = period; !settling->is_random && length < count; length += period)
+    for (size_t length = period; !settling->is_random && length < count - settling->oldest;
+         length += period)
         if (states_match(settling, count - 1 - length, count - 1))
             return (rdr_verdict){RDR_SETTLED_IN_A_CYCLE, (int32_t)(count - length), 0};
 

@@ -20,11 +20,15 @@ typedef struct {
     double uncertainty_s; /**< Of their mean, at 95% confidence; 0 in a cycle, NaN if unknown. */
 } rdr_verdict;
 
+/** A state has these for each bank: its temperature, and its residual. */
+enum { RDR_STATE_VALUES = 2 };
+
 /** Zero-initialise, then set the first three fields. */
 typedef struct {
     size_t width;   /**< Values in a state. */
     bool is_random; /**< Then a state that recurs does so by chance. */
     size_t period;  /**< Iterations from one pause to the next, or 0. Only whole periods count. */
+    size_t oldest;  /**< The earliest iteration at whose end a cycle can have begun. */
     double *states; /**< [iteration * width + i] */
     double *times_s;
     size_t count, state_capacity, time_capacity;
@@ -34,6 +38,8 @@ typedef struct {
  */
 rdr_status rdr_settling_add(rdr_settling *settling, double time_s, const double *state_k,
                             rdr_error *err);
+/** For when the state has been changed from outside since the last iteration's end. */
+void rdr_settling_restart(rdr_settling *settling, const double *state_k);
 /** Needs at least one iteration. */
 rdr_verdict rdr_settling_judge(const rdr_settling *settling);
 void rdr_settling_clear(rdr_settling *settling);

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The powers that a package's GPUs are to have. Twins stay together if theirs have the same bits. */
+/* The powers that a package's GPUs are to have. Twins stay together if theirs have the same bits.
+ */
 typedef struct rdr_wish {
     int32_t set, package;
     const void *powers;

@@ -8,7 +8,6 @@
 
 enum { RDR_NO_PACKAGE = -1 };
 
-
 typedef struct {
     rdr_live_package *live;
     int32_t first, count; /**< Of its packages. */

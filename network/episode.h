@@ -14,13 +14,17 @@
 
 #include "network/precedent.h"
 
-enum { RDR_FOOTPRINT_BYTES = 256 << 20, RDR_MOMENT_BYTES = 64 << 20, RDR_PRECEDENT_BYTES = 64 << 20 };
+enum {
+    RDR_FOOTPRINT_BYTES = 256 << 20,
+    RDR_MOMENT_BYTES = 64 << 20,
+    RDR_PRECEDENT_BYTES = 64 << 20
+};
 
 typedef struct {
     const struct rdr_step *step; /**< What comes next if left alone; NULL if not known. */
     rdr_time quiet;              /**< Without `step`: no transfer ends within this time. */
     uint32_t leader;             /**< The live episode that has been here longest, or RDR_NIL. */
-    rdr_casebook casebook; /**< Of the lone transfers that began here. */
+    rdr_casebook casebook;       /**< Of the lone transfers that began here. */
     bool probed, predicted;      /**< Fast-forward has been tried; and it gave `step`. */
 } rdr_moment;
 
@@ -59,7 +63,7 @@ typedef struct {
     uint32_t position;              /**< While a transfer joins: 1 + its index in `parents`. */
     uint32_t next_free;
     bool live, disturbed;
-    bool approximate; /**< It has been replayed from a precedent. */
+    bool approximate;  /**< It has been replayed from a precedent. */
     rdr_input *inputs; /**< While replayed. */
     size_t input_count, input_capacity;
     rdr_words followers;
@@ -67,7 +71,7 @@ typedef struct {
 } rdr_episode;
 
 typedef struct rdr_memo {
-    rdr_intern_table moments; /**< And the matrices that their keys name. */
+    rdr_intern_table moments;    /**< And the matrices that their keys name. */
     rdr_intern_table precedents; /**< Only memory; forgotten with the moments. */
     rdr_episode *episodes;
     size_t episode_count, episode_capacity;

@@ -79,7 +79,7 @@ struct rdr_fabric {
     int32_t classes;            /**< Of priority; 1 at least. */
     bool memoise, fast_forward; /**< Never with the exact engine. */
     double replay_tolerance;
-    bool hierarchical;          /**< All-to-alls gather at the gateways. */
+    bool hierarchical; /**< All-to-alls gather at the gateways. */
 };
 
 /* Routing, for the engine. `from` and `to` are different hosts. */

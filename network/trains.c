@@ -1,4 +1,5 @@
 /* The longest trains with which a flow still behaves as it would packet by packet. */
+#include "core/range.h"
 #include "network/engine.h"
 
 /* Beside other transfers, a train is at most this part of its flow or of its transfer's time. */
@@ -29,14 +30,6 @@ typedef struct {
     uint32_t credit_divisor; /* It takes credit for this part of its bytes. */
 } train_plan;
 
-static double larger(double a, double b) {
-    return a > b ? a : b;
-}
-
-static double smaller(double a, double b) {
-    return a < b ? a : b;
-}
-
 static uint32_t at_most(uint32_t train, double limit) {
     return limit >= train ? train : limit > 1 ? (uint32_t)limit : 1;
 }
@@ -55,12 +48,12 @@ static route_view view_route(const rdr_network *network, const rdr_flow *flow) {
         const rdr_link_limits *limits = &network->fabric->limits[link];
         backlogs[hop] = backlog_of(network, link);
         if (hop == 0) view.first_backlog = backlogs[hop];
-        view.backlog_ticks = larger(view.backlog_ticks, backlogs[hop]);
-        view.slowest = larger(view.slowest, limits->ticks_per_byte);
+        view.backlog_ticks = rdr_larger(view.backlog_ticks, backlogs[hop]);
+        view.slowest = rdr_larger(view.slowest, limits->ticks_per_byte);
         if (limits->longest_train < view.longest_train) view.longest_train = limits->longest_train;
         view.all_paces += limits->ticks_per_byte;
         if (network->stage.ledgers[link].sole_transfer != flow->transfer)
-            view.slowest_shared = larger(view.slowest_shared, limits->ticks_per_byte);
+            view.slowest_shared = rdr_larger(view.slowest_shared, limits->ticks_per_byte);
     }
     for (uint32_t hop = 0; hop < flow->hop_count; hop++) {
         view.bottlenecks += backlogs[hop] >= BOTTLENECK_SHARE * view.backlog_ticks;
@@ -80,7 +73,7 @@ static double span_of(const rdr_network *network, const rdr_active_transfer *tra
         span = (double)transfer->transfer.bytes * footprint->slowest_ticks_per_byte /
                (rings * footprint->most_paths);
     for (uint32_t place = 0; place < footprint->link_count; place++)
-        span = larger(span, backlog_of(network, footprint->links[place]));
+        span = rdr_larger(span, backlog_of(network, footprint->links[place]));
     return span * network->stretch;
 }
 
@@ -92,14 +85,14 @@ static double ring_span(const rdr_active_transfer *transfer, const rdr_flow *flo
     const double flight = (double)footprint->longest_latency * flow->hop_count;
     if (transfer->transfer.lockstep || step < 8 * flight) return step;
     const double slack = (double)transfer->transfer.member_count / footprint->slow_links;
-    return step * larger(1, smaller(slack, MOST_RING_SLACK));
+    return step * rdr_larger(1, rdr_smaller(slack, MOST_RING_SLACK));
 }
 
 /* Each packet added to a train delays it by a packet's time on every link but the slowest. */
 static double limit_by_delay(const rdr_network *network, const rdr_flow *flow,
                              const route_view *view) {
     const rdr_active_transfer *transfer = &network->transfers[flow->transfer];
-    const double span = larger(view->backlog_ticks,
+    const double span = rdr_larger(view->backlog_ticks,
                                rdr_is_ring(&transfer->transfer) ? ring_span(transfer, flow) : 0);
     const double per_packet = (view->all_paces - view->slowest) * network->packet_bytes;
     return per_packet > 0 ? 1 + TRAIN_DELAY_SHARE * span * network->stretch / per_packet
@@ -115,7 +108,7 @@ static double limit_by_others(const rdr_network *network, const rdr_flow *flow,
     const double trains =
         network->fabric->rounds == RDR_ROUNDS_CREDITED ? CREDITED_SPAN_TRAINS : SHARED_SPAN_TRAINS;
     if (view->slowest_shared > 0)
-        return larger(packets / SHARED_FLOW_TRAINS,
+        return rdr_larger(packets / SHARED_FLOW_TRAINS,
                       network->transfers[flow->transfer].span_ticks /
                           (trains * view->slowest_shared * network->packet_bytes));
     return view->crowd >= 2 && view->bottlenecks >= MANY_BOTTLENECKS ? packets / CROWDED_FLOW_TRAINS
@@ -135,7 +128,7 @@ static double limit_long_train(const rdr_network *network, const rdr_flow *flow,
     const double by_count = (double)flow->packets * steps * network->stretch / LEAST_LONG_TRAINS;
     const double by_time =
         LONG_TRAIN_SHARE * transfer->span_ticks / (view->slowest * network->packet_bytes);
-    return smaller(smaller(by_count, by_time), RDR_LONGEST_TRAIN);
+    return rdr_smaller(rdr_smaller(by_count, by_time), RDR_LONGEST_TRAIN);
 }
 
 /* Packet by packet, a buffer between two bottlenecks holds a turn of each flow of a crowd. A few
@@ -148,21 +141,21 @@ static train_plan fit_to_buffers(const rdr_network *network, const rdr_flow *flo
     if (rounds == RDR_ROUNDS_FITTED && view->busy_links >= 2) {
         const double fits =
             RDR_TRAINS_IN_CREDIT * view->longest_train / (TURNS_IN_BUFFER * view->crowd);
-        const double least = larger(2, flow->packets * network->stretch / MOST_FITTED_TRAINS);
-        plan.packets = at_most(plan.packets, larger(fits, least));
+        const double least = rdr_larger(2, flow->packets * network->stretch / MOST_FITTED_TRAINS);
+        plan.packets = at_most(plan.packets, rdr_larger(fits, least));
         divisor = plan.packets / fits;
     }
-    plan.credit_divisor = at_most(plan.packets, larger(plan.credit_divisor, divisor));
+    plan.credit_divisor = at_most(plan.packets, rdr_larger(plan.credit_divisor, divisor));
     return plan;
 }
 
 static train_plan adapt_trains(const rdr_network *network, const rdr_flow *flow,
                                const route_view *view) {
     const double limit =
-        smaller(limit_by_delay(network, flow, view), limit_by_others(network, flow, view));
+        rdr_smaller(limit_by_delay(network, flow, view), limit_by_others(network, flow, view));
     train_plan plan = {at_most((uint32_t)view->longest_train, limit), 1};
     if (plan.packets == RDR_MAX_TRAIN) {
-        const double longer = smaller(limit, limit_long_train(network, flow, view));
+        const double longer = rdr_smaller(limit, limit_long_train(network, flow, view));
         while (2 * plan.packets <= longer)
             plan = (train_plan){2 * plan.packets, 2 * plan.credit_divisor};
     }

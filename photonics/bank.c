@@ -74,6 +74,12 @@ void rdr_bank_listen(rdr_bank *bank, rdr_write_listener listener, void *context)
     bank->listener_context = context;
 }
 
+void rdr_bank_shift(rdr_bank *bank, double rise_k) {
+    bank->tuner.correction_c += rise_k;
+    bank->tuner.integral_c += rise_k;
+    bank->tuner.command_c += rise_k;
+}
+
 uint32_t rdr_bank_condition(const rdr_bank *bank) {
     const uint8_t *passed = bank->passed.of;
     if (bank->capacity == 0.0) return UINT32_MAX;

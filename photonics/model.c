@@ -98,6 +98,9 @@ static rdr_status build(const rdr_photonics_params *params, rdr_notes *notes,
     info->couples_ends = info->has_population || model->mode != RDR_STALL_WHOLE;
     const bool still = model->ring.drift_m_per_k == 0.0 && model->ring.curvature_m_per_k2 == 0.0;
     info->never_stalls = model->tuner->never_stalls || (still && !model->ring_free);
+    info->shiftable = (model->tuner->never_stalls || (model->parts & RDR_PART_HEATER)) &&
+                      !(model->parts & RDR_PART_FEED_FORWARD) && isinf(model->heater.range_k) &&
+                      !info->writes && !info->loses_lock && !info->has_population;
     return RDR_OK;
 }
 

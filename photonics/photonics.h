@@ -26,6 +26,7 @@ typedef struct {
     bool has_population;
     bool couples_ends; /**< A link's share is not just the lesser of its banks' capacities. */
     bool restless;     /**< A bank may go on changing for ever at a steady temperature. */
+    bool shiftable;    /**< Only changes of temperature matter to it, and not its level. */
 } rdr_photonics_info;
 
 rdr_status rdr_photonics_model_create(const rdr_photonics_params *params, rdr_notes *notes,
@@ -56,7 +57,7 @@ const char *rdr_feedback_name(size_t index);
  *  @param id  Its number in the whole system. */
 rdr_status rdr_bank_create(const rdr_photonics_model *model, int32_t id, rdr_time now,
                            double temperature_c, rdr_bank **bank, rdr_error *err);
-/** A new bank in the same state. It must stay on the thread of `from`. */
+/** A new bank in the same state. */
 rdr_status rdr_bank_clone(const rdr_bank *from, rdr_bank **bank, rdr_error *err);
 void rdr_bank_free(rdr_bank *bank);
 /** Both must be of one model. Advancing a copy predicts without committing. */
@@ -71,6 +72,10 @@ rdr_status rdr_bank_advance(rdr_bank *bank, const rdr_curve *curve, rdr_time unt
 /** The study's replay: the tuner moves once, over the whole step to `now`, and lock is judged
  *  only there. A bank is either stepped or advanced, never both. */
 void rdr_bank_step(rdr_bank *bank, rdr_time now, double temperature_c);
+
+/** Moves the tuner with a jump in the temperature, which it then does not see. Only if `shiftable`.
+ */
+void rdr_bank_shift(rdr_bank *bank, double rise_k);
 
 rdr_time rdr_bank_time(const rdr_bank *bank);
 /** The share of its links' rate that the bank lets through: 1 in lock, 0 in a stall, and between

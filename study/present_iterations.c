@@ -32,6 +32,11 @@ static void warn(const rdr_job *job, const rdr_simulation *simulation) {
                  "end (%.2g an iteration), so a small change of any input can move the iteration "
                  "time by whole stalls",
                  tuner, figures->barely_caught);
+    if (run->leaps > 0 && job->options.folder)
+        rdr_note(notes,
+                 "%s: the temperatures step between some early iterations, where the run leapt "
+                 "towards its settled state; simulation.leap: false gives the whole approach",
+                 tuner);
     if (!simulation->staged && job->options.folder && run->power.start > 0)
         rdr_note(notes,
                  "%s: power.csv and temperature.csv start at %s; earlier iterations are left out "
@@ -131,6 +136,10 @@ void rdr_present_iterations(const rdr_job *job, const rdr_simulation *simulation
     rdr_put_number(group, "baseline_gpu_energy_j", figures->baseline_gpu_j);
     rdr_put_flag(group, "settled", run->verdict.how != RDR_UNSETTLED);
     rdr_put_text(group, "settled_by", settled_by[run->verdict.how]);
+    if (!simulation->staged) {
+        rdr_put_integer(group, "leaps", run->leaps);
+        rdr_put_integer(group, "distinct_packages", run->distinct_packages);
+    }
     rdr_put_number(group, "uncertainty_s", run->verdict.uncertainty_s);
     rdr_put_flag(group, "near_cliff", figures->barely_caught > 0);
     rdr_arena scratch = {0};

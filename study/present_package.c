@@ -13,6 +13,10 @@ static bool replays_closed_loop(const rdr_thermal_params *thermal) {
     return thermal->replay || thermal->solver == RDR_SOLVER_FULL;
 }
 
+bool rdr_may_replay_power(const rdr_job *job) {
+    return replays_closed_loop(&job->settings->thermal) || asks_for_maps(job);
+}
+
 bool rdr_wants_all_power(const rdr_job *job) {
     return replays_closed_loop(&job->settings->thermal) ||
            (job->options.folder && asks_for_maps(job));

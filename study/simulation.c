@@ -27,7 +27,7 @@ static rdr_run_def define_run(const rdr_job *job) {
                          .iterations = params->iterations,
                          .max_iterations = params->max_iterations,
                          .neighbour_tolerance_k = params->neighbour_tolerance_k,
-.shares_twins = params->shares_twins,
+                         .shares_twins = params->shares_twins,
                          .output_interval = rdr_job_output_interval(job),
                          .progress = job->options.progress};
 }
@@ -109,6 +109,7 @@ static rdr_status run_closed(rdr_job *job, bool finds_rate, rdr_simulation *simu
     RDR_TRY(rdr_job_ideal(job, err));
     rdr_run_def def = define_run(job);
     def.keeps_all_power = rdr_wants_all_power(job);
+    def.leaps = settings->simulation.leaps && !rdr_may_replay_power(job);
     return run_on_threads(job, &def, finds_rate, simulation, err);
 }
 
@@ -211,7 +212,8 @@ static rdr_status find_baseline(const rdr_job *job, rdr_simulation *simulation, 
     return status;
 }
 
-static rdr_status simulate(rdr_job *job, bool finds_rate, rdr_simulation *simulation, rdr_error *err) {
+static rdr_status simulate(rdr_job *job, bool finds_rate, rdr_simulation *simulation,
+                           rdr_error *err) {
     simulation->staged = job->settings->simulation.coupling == RDR_COUPLING_STAGED;
     RDR_TRY(rdr_job_fabric(job, err));
     RDR_TRY(rdr_job_photonics(job, err));

@@ -12,6 +12,7 @@ struct rdr_thermal_state {
     rdr_time decayed; /**< `decay` leads from `changed` to this time. */
     double *decay;    /**< [term] */
     double *weight;   /**< [sensor][term] */
+    double *marked;   /**< Like `weight`, at the latest mark. */
     double *steady;   /**< [sensor] */
     double *power_w;  /**< [input] */
     /* The energy account from time 0 to `changed`. */
@@ -115,7 +116,7 @@ static void start(rdr_thermal_state *state, bool cold) {
 /* Of all its arrays, which are one block. */
 static size_t value_count(const rdr_thermal_model *model) {
     const size_t terms = model->reduced.terms, sensors = model->reduced.sensor_count;
-    return (sensors + 2) * terms + sensors + (size_t)model->info.input_count;
+    return (2 * sensors + 2) * terms + sensors + (size_t)model->info.input_count;
 }
 
 /* Like `pattern`, but with zeroed arrays of its own. NULL if out of memory. */
@@ -131,7 +132,8 @@ static rdr_thermal_state *allocate(const rdr_thermal_state *pattern) {
         rdr_thermal_state_free(made);
         return NULL;
     }
-    made->decay = made->weight + sensors * terms;
+    made->marked = made->weight + sensors * terms;
+    made->decay = made->marked + sensors * terms;
     made->drained_w = made->decay + terms;
     made->steady = made->drained_w + terms;
     made->power_w = made->steady + sensors;
@@ -163,19 +165,44 @@ void rdr_thermal_state_free(rdr_thermal_state *state) {
     free(state);
 }
 
-void rdr_thermal_set_power(rdr_thermal_state *state, int32_t input, double power_w, rdr_time now) {
-    const double change_w = power_w - state->power_w[input];
-    if (change_w == 0.0) return;
+/** Makes the weights hold at `now`, where one input steps by `change_w`. */
+static void step_at(rdr_thermal_state *state, size_t input, double change_w, rdr_time now) {
     if (now != state->decayed) find_decay(state, now);
     if (now != state->changed) {
         state->heat_in_j += state->total_w * rdr_seconds(now - state->changed);
         state->unspent_j += unspent_since_change_j(state, now);
         state->changed = now;
     }
-    decay_and_step(state, (size_t)input, change_w);
+    decay_and_step(state, input, change_w);
+}
+
+void rdr_thermal_set_power(rdr_thermal_state *state, int32_t input, double power_w, rdr_time now) {
+    const double change_w = power_w - state->power_w[input];
+    if (change_w == 0.0) return;
+    step_at(state, (size_t)input, change_w, now);
     state->power_w[input] = power_w;
     state->total_w += change_w;
     if (state->total_w > state->peak_w) state->peak_w = state->total_w;
+}
+
+void rdr_thermal_mark(rdr_thermal_state *state, rdr_time now) {
+    const rdr_reduced *reduced = &state->model->reduced;
+    step_at(state, 0, 0.0, now);
+    memcpy(state->marked, state->weight,
+           reduced->sensor_count * reduced->terms * sizeof *state->marked);
+}
+
+/* Each repeat moves a weight by exp(-rate period) times what the one before did. */
+void rdr_thermal_leap(rdr_thermal_state *state, double share, rdr_time marked_at, rdr_time now) {
+    const rdr_reduced *reduced = &state->model->reduced;
+    step_at(state, 0, 0.0, now);
+    const double before_j = stored_j(state);
+    for (size_t k = 0; k < (size_t)state->model->info.terms; k++) {
+        const double left = rdr_exp_of_minus(reduced->rate_per_s[k] * rdr_seconds(now - marked_at));
+        for (size_t at = k; at < reduced->sensor_count * reduced->terms; at += reduced->terms)
+            state->weight[at] += share * (state->weight[at] - state->marked[at]) * left / (1.0 - left);
+    }
+    state->stored_at_start_j += stored_j(state) - before_j;
 }
 
 RDR_VECTORISED static void read_weights(const rdr_thermal_state *state, size_t sensor,

@@ -61,6 +61,11 @@ rdr_status rdr_thermal_state_create(const rdr_thermal_model *model, const double
 rdr_status rdr_thermal_state_clone(const rdr_thermal_state *from, rdr_thermal_state **state,
                                    rdr_error *err);
 void rdr_thermal_state_free(rdr_thermal_state *state);
+/** Remembers the state at `now`, for a leap. */
+void rdr_thermal_mark(rdr_thermal_state *state, rdr_time now);
+/** Goes `share` of the way to the state that repeating the power since the latest mark for ever
+ *  would end in. The power must be what it was at the mark, and `now` later. */
+void rdr_thermal_leap(rdr_thermal_state *state, double share, rdr_time marked_at, rdr_time now);
 
 /** Changes one input, exactly, at `now`, which is not before any earlier call's. */
 void rdr_thermal_set_power(rdr_thermal_state *state, int32_t input, double power_w, rdr_time now);

@@ -35,8 +35,8 @@ static void write_script(script *s, uint64_t seed) {
     begin_trial_on_any_fabric(t, seed);
     const rdr_pattern pattern = pick(t, 0, 2) ? RDR_PATTERN_ALL_TO_ALL : RDR_PATTERN_ALL_REDUCE;
     const int32_t count = pick(t, 3, t->gpus < 12 ? t->gpus : 12);
-    const rdr_transfer *transfer = add_transfer(&t->load, pattern, count, 0, t->gpus / count,
-                                                pick(t, 1 << 20, 1 << 22), 0);
+    const rdr_transfer *transfer =
+        add_transfer(&t->load, pattern, count, 0, t->gpus / count, pick(t, 1 << 20, 1 << 22), 0);
     rdr_fabric *fabric = make_fabric(t->params, t->gpus);
     rdr_network *network = NULL;
     bool completed = false;
