@@ -34,8 +34,9 @@ static rdr_status prepare(closed_loop *loop, rdr_error *err) {
         loop->banks += observer->probes[probe].gpu >= 0;
     loop->settling.width = RDR_STATE_VALUES * (size_t)loop->banks;
     loop->state_k = RDR_NEW(&loop->arena, double, loop->settling.width);
-    loop->leaper = (rdr_leaper){.time_constant_s = rdr_thermal_describe(def->thermal)->slowest_time_constant_s,
-                                .drift_k = RDR_NEW(&loop->arena, double, loop->settling.width)};
+    loop->leaper =
+        (rdr_leaper){.time_constant_s = rdr_thermal_describe(def->thermal)->slowest_time_constant_s,
+                     .drift_k = RDR_NEW(&loop->arena, double, loop->settling.width)};
     loop->run->start_w = calloc((size_t)plant.gpus, sizeof *plant.start_w);
     if (loop->arena.failed || !loop->run->start_w) return rdr_out_of_memory(err);
     memcpy(loop->run->start_w, plant.start_w, (size_t)plant.gpus * sizeof *plant.start_w);

@@ -32,7 +32,8 @@ double rdr_leaper_judge(rdr_leaper *leaper, const rdr_settling *settling) {
         square += change_k * change_k;
         leaper->drift_k[i] = drift_k;
     }
-    leaper->share =
-        leaper->share > 0 && square > 0 ? rdr_range_clamp(SHARES, leaper->share * along / square) : 1;
+    leaper->share = leaper->share > 0 && square > 0
+                        ? rdr_range_clamp(SHARES, leaper->share * along / square)
+                        : 1;
     return leaper->share;
 }

@@ -133,7 +133,8 @@ void rdr_live_package_refresh(rdr_live_package *package, rdr_time now) {
         refresh_by(&package->followers[probe], now);
 }
 
-void rdr_live_package_leap(rdr_live_package *package, double share, rdr_time marked_at, rdr_time now) {
+void rdr_live_package_leap(rdr_live_package *package, double share, rdr_time marked_at,
+                           rdr_time now) {
     rdr_thermal_leap(package->heat, share, marked_at, now);
     for (int32_t probe = 0; probe < package->probes; probe++) {
         rdr_follower *self = &package->followers[probe];

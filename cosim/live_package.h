@@ -73,7 +73,8 @@ void rdr_live_package_set_power(rdr_live_package *package, int32_t gpu, double p
 void rdr_live_package_refresh(rdr_live_package *package, rdr_time now);
 /** As `rdr_thermal_leap`; the tuners go along. Every probe must just have been refreshed.
  *  A leap that needs another may have overshot, so the extremes since then are dropped. */
-void rdr_live_package_leap(rdr_live_package *package, double share, rdr_time marked_at, rdr_time now);
+void rdr_live_package_leap(rdr_live_package *package, double share, rdr_time marked_at,
+                           rdr_time now);
 rdr_time rdr_live_package_next(const rdr_live_package *package);
 /** How many of its probes are due at `now`. */
 int32_t rdr_live_package_due(const rdr_live_package *package, rdr_time now);

@@ -188,7 +188,8 @@ void rdr_plant_mark(rdr_plant *plant, rdr_time now) {
         rdr_thermal_mark(plant->twins.sets[set].live->heat, now);
 }
 
-rdr_status rdr_plant_leap(rdr_plant *plant, double share, rdr_time marked_at, rdr_time now, rdr_error *err) {
+rdr_status rdr_plant_leap(rdr_plant *plant, double share, rdr_time marked_at, rdr_time now,
+                          rdr_error *err) {
     for (int32_t set = 0; set < plant->twins.set_count; set++) {
         rdr_live_package_leap(plant->twins.sets[set].live, share, marked_at, now);
         RDR_TRY(schedule(plant, set, err));

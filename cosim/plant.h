@@ -44,7 +44,8 @@ rdr_status rdr_plant_sync(rdr_plant *plant, rdr_time now, rdr_error *err);
 /** As `rdr_thermal_mark` and `rdr_thermal_leap`, for every package, after a sync. The tuners go
  *  along, so the photonics must be `shiftable`. */
 void rdr_plant_mark(rdr_plant *plant, rdr_time now);
-rdr_status rdr_plant_leap(rdr_plant *plant, double share, rdr_time marked_at, rdr_time now, rdr_error *err);
+rdr_status rdr_plant_leap(rdr_plant *plant, double share, rdr_time marked_at, rdr_time now,
+                          rdr_error *err);
 
 /** NULL for a probe without one. */
 const rdr_bank *rdr_plant_bank(const rdr_plant *plant, int32_t probe);

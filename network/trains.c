@@ -92,8 +92,8 @@ static double ring_span(const rdr_active_transfer *transfer, const rdr_flow *flo
 static double limit_by_delay(const rdr_network *network, const rdr_flow *flow,
                              const route_view *view) {
     const rdr_active_transfer *transfer = &network->transfers[flow->transfer];
-    const double span = rdr_larger(view->backlog_ticks,
-                               rdr_is_ring(&transfer->transfer) ? ring_span(transfer, flow) : 0);
+    const double span = rdr_larger(
+        view->backlog_ticks, rdr_is_ring(&transfer->transfer) ? ring_span(transfer, flow) : 0);
     const double per_packet = (view->all_paces - view->slowest) * network->packet_bytes;
     return per_packet > 0 ? 1 + TRAIN_DELAY_SHARE * span * network->stretch / per_packet
                           : RDR_LONGEST_TRAIN;
@@ -109,8 +109,8 @@ static double limit_by_others(const rdr_network *network, const rdr_flow *flow,
         network->fabric->rounds == RDR_ROUNDS_CREDITED ? CREDITED_SPAN_TRAINS : SHARED_SPAN_TRAINS;
     if (view->slowest_shared > 0)
         return rdr_larger(packets / SHARED_FLOW_TRAINS,
-                      network->transfers[flow->transfer].span_ticks /
-                          (trains * view->slowest_shared * network->packet_bytes));
+                          network->transfers[flow->transfer].span_ticks /
+                              (trains * view->slowest_shared * network->packet_bytes));
     return view->crowd >= 2 && view->bottlenecks >= MANY_BOTTLENECKS ? packets / CROWDED_FLOW_TRAINS
                                                                      : RDR_LONGEST_TRAIN;
 }

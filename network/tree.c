@@ -24,7 +24,7 @@ int32_t rdr_tree_hosts(const rdr_network_params *params, int32_t gpus) {
     return size > 0 ? (int32_t)parts(gpus, size) * size : gpus;
 }
 
-int64_t rdr_tree_leaves(const rdr_tree_shape *shape, int32_t hosts) {
+static int64_t count_leaves(const rdr_tree_shape *shape, int32_t hosts) {
     return parts(hosts, (int64_t)shape->leaf_hosts * shape->rails) * shape->rails;
 }
 
@@ -83,7 +83,7 @@ rdr_status rdr_tree_build(const rdr_network_params *params, rdr_tree_shape shape
                           int64_t spare_links, const char *spare_switch, rdr_fabric *fabric,
                           rdr_link **spare, rdr_error *err) {
     const int32_t size = node_size(params);
-    const int64_t leaves = rdr_tree_leaves(&shape, hosts);
+    const int64_t leaves = count_leaves(&shape, hosts);
     const int64_t spines = shape.leaf_uplinks * (pod_of(&shape, (int32_t)leaves - 1) + INT64_C(1));
     const int64_t core_width = shape.tiers == 3 ? shape.pod_leaves : 0;
     const int64_t spine_cables = hosts + leaves * shape.leaf_uplinks;

@@ -16,7 +16,6 @@ typedef struct {
 
 /** `gpus`, or with a switch inside each node as many as fill whole nodes. */
 int32_t rdr_tree_hosts(const rdr_network_params *params, int32_t gpus);
-int64_t rdr_tree_leaves(const rdr_tree_shape *shape, int32_t hosts);
 
 /** Lays the tree's links first, and leaves room for `spare_links` after them.
  *  @param spare_switch  The name of one more node, which is the last; or NULL.

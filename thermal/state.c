@@ -200,7 +200,8 @@ void rdr_thermal_leap(rdr_thermal_state *state, double share, rdr_time marked_at
     for (size_t k = 0; k < (size_t)state->model->info.terms; k++) {
         const double left = rdr_exp_of_minus(reduced->rate_per_s[k] * rdr_seconds(now - marked_at));
         for (size_t at = k; at < reduced->sensor_count * reduced->terms; at += reduced->terms)
-            state->weight[at] += share * (state->weight[at] - state->marked[at]) * left / (1.0 - left);
+            state->weight[at] +=
+                share * (state->weight[at] - state->marked[at]) * left / (1.0 - left);
     }
     state->stored_at_start_j += stored_j(state) - before_j;
 }

@@ -155,7 +155,7 @@ void rdr_skip_consider(const rdr_circle *group) {
 }
 
 static uint64_t hash_place(const rdr_tenant *tenant) {
-    return rdr_mix((uint64_t)(tenant - tenant->cluster->tenants), tenant->pause_count);
+    return rdr_mix(rdr_mix(0, (uint64_t)(tenant - tenant->cluster->tenants)), tenant->pause_count);
 }
 
 static bool share_a_package(const rdr_tenant *one, const rdr_tenant *other) {

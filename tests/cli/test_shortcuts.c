@@ -9,7 +9,7 @@ static const char *replicas(void) {
                      "workload: {model: mixtral-8x7b, layers: 2, routing: {zipf: 0.8},\n"
                      "           plan: {dp: 8, tp: 1, pp: 1, ep: 4, microbatches: 2}}\n"
                      "network: {rows: 2, columns: 2}\nthermal: {start: idle}\n"
-"simulation: {iterations: 3}\n");
+                     "simulation: {iterations: 3}\n");
 }
 
 static void run_into(const char *folder, const char *change, const char *shortcut,
