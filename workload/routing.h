@@ -4,6 +4,7 @@
 
 #include "core/memory.h"
 #include "core/notes.h"
+#include "core/table.h"
 #include "workload/model.h"
 #include "workload/params.h"
 
@@ -32,6 +33,9 @@ rdr_status rdr_routing_read(const char *path, const rdr_model_shape *shape, rdr_
 /** Adds a table of transitions to measured counts. */
 rdr_status rdr_routing_read_transitions(const char *path, rdr_arena *arena, rdr_notes *notes,
                                         rdr_routing *routing, rdr_error *err);
+/** A cell of either table that counts tokens. */
+rdr_status rdr_routing_tokens(const rdr_table *table, size_t row, int32_t column, double *tokens,
+                              rdr_error *err);
 
 /** Spreads `per_token` copies of each of `tokens` by weight, at most `tokens` to an expert, and
  *  rounds by largest remainder. At least `per_token` weights must be positive.

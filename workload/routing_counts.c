@@ -12,7 +12,7 @@ static const rdr_column_spec columns[COLUMN_COUNT] = {
     [TOKENS] = {.names = "tokens|count|counts"},
 };
 
-static const double MAX_COUNT = 1e18, UNLISTED = -1;
+static const double UNLISTED = -1;
 
 typedef struct {
     const char *path;
@@ -56,16 +56,21 @@ static double *weights_of(const counts *in, int64_t layer) {
     return in->weights + (in->set_of_layer[layer] - 1) * in->shape->experts;
 }
 
+rdr_status rdr_routing_tokens(const rdr_table *table, size_t row, int32_t column, double *tokens,
+                              rdr_error *err) {
+    RDR_TRY(rdr_table_number(table, row, column, tokens, err));
+    if (*tokens >= 0 && *tokens <= 1e18) return RDR_OK;
+    return rdr_fail_at(err, RDR_EINPUT, rdr_table_origin(table, row, column),
+                       "found %s; expected a count from 0 to 1e18",
+                       rdr_table_text(table, row, column));
+}
+
 static rdr_status read_row(const counts *in, size_t row, rdr_error *err) {
     int64_t layer = 0, expert = 0;
     double tokens = 0;
     RDR_TRY(read_index(in, row, LAYER, &layer, err));
     RDR_TRY(read_index(in, row, EXPERT, &expert, err));
-    RDR_TRY(rdr_table_number(in->table, row, TOKENS, &tokens, err));
-    if (!(tokens >= 0 && tokens <= MAX_COUNT))
-        return rdr_fail_at(err, RDR_EINPUT, rdr_table_origin(in->table, row, TOKENS),
-                           "found %s; expected a count from 0 to 1e18",
-                           rdr_table_text(in->table, row, TOKENS));
+    RDR_TRY(rdr_routing_tokens(in->table, row, TOKENS, &tokens, err));
     double *weight = &weights_of(in, layer)[expert];
     if (*weight != UNLISTED)
         return rdr_fail_at(err, RDR_EINPUT, rdr_table_origin(in->table, row, EXPERT),

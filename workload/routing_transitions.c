@@ -17,7 +17,7 @@ static const rdr_column_spec columns[COLUMN_COUNT] = {
     [TOKENS] = {.names = "tokens|count|counts"},
 };
 
-static const double MAX_COUNT = 1e18, UNLISTED = -1, SHARE_TOLERANCE = 0.01;
+static const double UNLISTED = -1, SHARE_TOLERANCE = 0.01;
 
 typedef struct {
     const char *path;
@@ -71,11 +71,7 @@ static rdr_status read_row(reader *in, size_t row, rdr_error *err) {
     RDR_TRY(find_set(in, row, &set, err));
     RDR_TRY(read_expert(in, row, FROM_EXPERT, &from, err));
     RDR_TRY(read_expert(in, row, TO_EXPERT, &to, err));
-    RDR_TRY(rdr_table_number(in->table, row, TOKENS, &tokens, err));
-    if (!(tokens >= 0 && tokens <= MAX_COUNT))
-        return rdr_fail_at(err, RDR_EINPUT, rdr_table_origin(in->table, row, TOKENS),
-                           "found %s; expected a count from 0 to 1e18",
-                           rdr_table_text(in->table, row, TOKENS));
+    RDR_TRY(rdr_routing_tokens(in->table, row, TOKENS, &tokens, err));
     if (!in->matrices[set]) RDR_TRY(make_matrix(in, set, err));
     double *cell = &in->matrices[set][from * in->routing->experts + to];
     if (*cell != UNLISTED)
