@@ -6,15 +6,19 @@
 
 static const double PATIENCE_S = 30, PATIENCE_TIME_CONSTANTS = 20;
 
+typedef struct {
+    int32_t *links;
+    int32_t count;
+} link_list;
+
 struct rdr_machine {
     rdr_arena arena;
     const rdr_fabric_info *fabric;
     rdr_network *network;
     rdr_plant *plant;
-    rdr_time patience;   /* 0 waits for as long as it takes */
-    double *share;       /* for each link */
-    int32_t *first_link; /* for each node, into `optical_links` */
-    int32_t *optical_links;
+    rdr_time patience; /* 0 waits for as long as it takes */
+    double *share;     /* for each link */
+    link_list *used;   /* for each node, its optical links that a transfer has needed */
 };
 
 int32_t rdr_machine_packages(const rdr_fabric *fabric, const rdr_thermal_model *thermal,
@@ -27,24 +31,21 @@ int32_t rdr_machine_packages(const rdr_fabric *fabric, const rdr_thermal_model *
     return rdr_package_count(rdr_thermal_describe(thermal), gpus);
 }
 
-static rdr_status list_optical_links(rdr_machine *machine, rdr_error *err) {
+static rdr_status make_room_for_links(rdr_machine *machine, rdr_error *err) {
     const rdr_fabric_info *fabric = machine->fabric;
     machine->share = RDR_NEW(&machine->arena, double, fabric->link_count);
-    int32_t *first = machine->first_link = RDR_NEW(&machine->arena, int32_t, fabric->nodes + 2);
-    machine->optical_links = RDR_NEW(&machine->arena, int32_t, 2 * (size_t)fabric->link_count);
+    machine->used = RDR_NEW(&machine->arena, link_list, fabric->nodes);
+    int32_t *room = RDR_NEW(&machine->arena, int32_t, 2 * (size_t)fabric->link_count);
     if (machine->arena.failed) return rdr_out_of_memory(err);
     for (int32_t i = 0; i < fabric->link_count; i++) {
-        first[fabric->links[i].from + 2] += fabric->links[i].optical;
-        first[fabric->links[i].to + 2] += fabric->links[i].optical;
+        machine->share[i] = 1;
+        machine->used[fabric->links[i].from].count += fabric->links[i].optical;
+        machine->used[fabric->links[i].to].count += fabric->links[i].optical;
     }
     for (int32_t node = 0; node < fabric->nodes; node++) {
-        first[node + 2] += first[node + 1];
-    }
-    for (int32_t i = 0; i < fabric->link_count; i++) {
-        machine->share[i] = 1;
-        if (!fabric->links[i].optical) continue;
-        machine->optical_links[first[fabric->links[i].from + 1]++] = i;
-        machine->optical_links[first[fabric->links[i].to + 1]++] = i;
+        const int32_t most = machine->used[node].count;
+        machine->used[node] = (link_list){.links = room};
+        room += most;
     }
     return RDR_OK;
 }
@@ -53,14 +54,27 @@ static int32_t gpu_at(const rdr_machine *machine, int32_t node) {
     return node < machine->fabric->hosts ? node : -1;
 }
 
+static double share_of(const rdr_machine *machine, const rdr_link *link) {
+    return rdr_plant_link_share(machine->plant, gpu_at(machine, link->from),
+                                gpu_at(machine, link->to));
+}
+
+static double follow_link(void *context, int32_t index) {
+    rdr_machine *machine = context;
+    const rdr_link *link = &machine->fabric->links[index];
+    if (!link->optical) return 1;
+    link_list *sender = &machine->used[link->from], *receiver = &machine->used[link->to];
+    sender->links[sender->count++] = index;
+    receiver->links[receiver->count++] = index;
+    return machine->share[index] = share_of(machine, link);
+}
+
 static rdr_status update_links(void *context, int32_t gpu, rdr_time now, rdr_error *err) {
     rdr_machine *machine = context;
     if (gpu >= machine->fabric->hosts) return RDR_OK;
-    for (int32_t i = machine->first_link[gpu]; i < machine->first_link[gpu + 1]; i++) {
-        const int32_t index = machine->optical_links[i];
-        const rdr_link *link = &machine->fabric->links[index];
-        const double share = rdr_plant_link_share(machine->plant, gpu_at(machine, link->from),
-                                                  gpu_at(machine, link->to));
+    for (int32_t i = 0; i < machine->used[gpu].count; i++) {
+        const int32_t index = machine->used[gpu].links[i];
+        const double share = share_of(machine, &machine->fabric->links[index]);
         if (share == machine->share[index]) continue;
         machine->share[index] = share;
         RDR_TRY(rdr_network_set_rate(machine->network, index, share, now, err));
@@ -72,7 +86,7 @@ static rdr_status assemble(rdr_machine *machine, const rdr_machine_def *def, rdr
     machine->fabric = rdr_fabric_describe(def->fabric);
     RDR_TRY(rdr_network_create(def->fabric, def->all_to_all_delay, &machine->network, err));
     if (!def->plant) return RDR_OK;
-    RDR_TRY(list_optical_links(machine, err));
+    RDR_TRY(make_room_for_links(machine, err));
     const rdr_plant_sink sink = {
         .changed = update_links, .context = machine, .observer = def->observer};
     const int32_t packages =
@@ -82,9 +96,7 @@ static rdr_status assemble(rdr_machine *machine, const rdr_machine_def *def, rdr
         machine->patience = rdr_ticks(
             PATIENCE_S + PATIENCE_TIME_CONSTANTS *
                              rdr_thermal_describe(def->plant->thermal)->slowest_time_constant_s);
-    // Dead rings slow a link from the start.
-    for (int32_t gpu = 0; gpu < machine->fabric->hosts; gpu++)
-        RDR_TRY(update_links(machine, gpu, 0, err));
+    rdr_network_watch(machine->network, (rdr_link_watcher){follow_link, machine});
     return RDR_OK;
 }
 

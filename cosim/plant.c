@@ -116,21 +116,35 @@ static bool repays_threads(const rdr_plant *plant, int32_t count, rdr_time now) 
     return due >= LEAST_SHARED_PROBES;
 }
 
+static rdr_status advance_sets(const rdr_plant *plant, int32_t first, int32_t end, rdr_time now,
+                               rdr_error *err) {
+    for (int32_t i = first; i < end; i++)
+        RDR_TRY(rdr_live_package_advance(live_at(plant, i), now, err));
+    return RDR_OK;
+}
+
 /* Tasks, unlike a parallel loop, never wait for a thread that is busy elsewhere. */
 static rdr_status advance_on_threads(rdr_plant *plant, int32_t count, rdr_time now,
                                      rdr_error *err) {
     rdr_status status = RDR_OK;
+    const int32_t threads = omp_get_num_threads(),
+                  batch = (count + 2 * threads - 1) / (2 * threads);
     int32_t failed = count;
-#pragma omp taskloop default(shared) num_tasks(2 * omp_get_num_threads())
-    for (int32_t i = 0; i < count; i++) {
-        rdr_error own;
-        const rdr_status outcome = rdr_live_package_advance(live_at(plant, i), now, &own);
-        if (outcome == RDR_OK) continue;
+#pragma omp taskgroup
+    for (int32_t first = 0; first < count; first += batch) {
+#pragma omp task default(shared) firstprivate(first)
+        {
+            rdr_error own;
+            const rdr_status outcome = advance_sets(
+                plant, first, first + batch < count ? first + batch : count, now, &own);
+            if (outcome != RDR_OK) {
 #pragma omp critical(rdr_plant_failure)
-        if (i < failed) {
-            failed = i;
-            status = outcome;
-            *err = own;
+                if (first < failed) {
+                    failed = first;
+                    status = outcome;
+                    *err = own;
+                }
+            }
         }
     }
     return status;
@@ -144,11 +158,8 @@ static rdr_status run_instant(rdr_plant *plant, rdr_time now, rdr_error *err) {
         plant->sets[count++] = set;
     }
     if (plant->rules.samples) rdr_samples_make_room(plant->rules.samples, now);
-    if (repays_threads(plant, count, now))
-        RDR_TRY(advance_on_threads(plant, count, now, err));
-    else
-        for (int32_t i = 0; i < count; i++)
-            RDR_TRY(rdr_live_package_advance(live_at(plant, i), now, err));
+    RDR_TRY(repays_threads(plant, count, now) ? advance_on_threads(plant, count, now, err)
+                                              : advance_sets(plant, 0, count, now, err));
     for (int32_t i = 0; i < count; i++)
         RDR_TRY(schedule(plant, plant->sets[i], err));
     return spread_news(plant, count, err);

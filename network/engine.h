@@ -84,6 +84,7 @@ typedef struct {
     rdr_link_load load;
     uint32_t episode, number;     /**< That holds it, or RDR_NIL; and its name in there. */
     uint32_t holders, unfinished; /**< Transfers of that episode. */
+    bool used;                    /**< It is in some footprint, or has been. */
 } rdr_link_account;
 
 /** Data from one GPU to another, and its place in a collective. */
@@ -226,6 +227,7 @@ struct rdr_network {
     size_t report_count, report_capacity, reports_taken;
 
     rdr_link_account *accounts;
+    rdr_link_watcher watcher;
     rdr_circuits *circuits;
     struct rdr_memo *memo;       /**< NULL if every transfer is simply simulated. */
     rdr_intern_table footprints; /**< And their layouts. */
@@ -264,6 +266,11 @@ static inline int32_t rdr_class_of(const rdr_network *network, const rdr_transfe
     const int32_t classes = network->fabric->classes;
     return transfer->priority < classes ? transfer->priority : classes - 1;
 }
+
+/* network.c: the links' rates. */
+
+/** Call for each link of a new footprint. */
+void rdr_network_use_link(rdr_network *network, uint32_t link);
 
 /* stage.c: the clock. */
 

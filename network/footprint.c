@@ -115,6 +115,7 @@ static void keep_links(survey *of) {
         const uint32_t link = of->links.words[place];
         const rdr_time latency = network->fabric->info.links[link].latency;
         network->places[link] = 0;
+        rdr_network_use_link(network, link);
         if (links) links[place] = link;
         footprint->longest_latency = rdr_later(footprint->longest_latency, latency);
         footprint->slowest_ticks_per_byte =

@@ -105,6 +105,26 @@ rdr_status rdr_network_start(rdr_network *network, const rdr_transfer *transfer,
     return RDR_OK;
 }
 
+static void set_share(rdr_network *network, uint32_t link, double share) {
+    rdr_link_account *account = &network->accounts[link];
+    account->full_rate_ticks = rdr_full_rate_ticks(network, link);
+    account->share = share;
+    account->share_since = network->stage.now;
+    rdr_port_set_share(network, link, share);
+}
+
+void rdr_network_watch(rdr_network *network, rdr_link_watcher watcher) {
+    network->watcher = watcher;
+}
+
+void rdr_network_use_link(rdr_network *network, uint32_t link) {
+    const rdr_link_watcher *watcher = &network->watcher;
+    if (network->accounts[link].used || !watcher->first_use) return;
+    network->accounts[link].used = true;
+    set_share(network, link, watcher->first_use(watcher->context, (int32_t)link));
+    network->accounts[link].full_rate_ticks = 0;
+}
+
 rdr_status rdr_network_set_rate(rdr_network *network, int32_t link, double share, rdr_time now,
                                 rdr_error *err) {
     if (link < 0 || link >= network->fabric->info.link_count)
@@ -112,13 +132,10 @@ rdr_status rdr_network_set_rate(rdr_network *network, int32_t link, double share
     if (!(share >= 0 && share <= 1))
         return rdr_fail(err, RDR_EINPUT, "a link runs at 0 to 1 of its bandwidth, not %g", share);
     RDR_TRY(move_to(network, now, err));
-    rdr_link_account *account = &network->accounts[link];
+    const rdr_link_account *account = &network->accounts[link];
     if (share == account->share) return RDR_OK;
     if (account->episode) RDR_TRY(rdr_episode_change_rate(network, (uint32_t)link, share, err));
-    account->full_rate_ticks = rdr_full_rate_ticks(network, (uint32_t)link);
-    account->share = share;
-    account->share_since = now;
-    rdr_port_set_share(network, (uint32_t)link, share);
+    set_share(network, (uint32_t)link, share);
     return RDR_OK;
 }
 

@@ -49,6 +49,15 @@ rdr_status rdr_network_create(const rdr_fabric *fabric, rdr_time all_to_all_dela
                               rdr_network **network, rdr_error *err);
 void rdr_network_free(rdr_network *network);
 
+/** Lets the caller keep up the rates only of links that are in use. */
+typedef struct {
+    /** A transfer may use this link for the first time. Returns its share from now on. */
+    double (*first_use)(void *context, int32_t link);
+    void *context;
+} rdr_link_watcher;
+
+void rdr_network_watch(rdr_network *network, rdr_link_watcher watcher);
+
 /* `now` never falls from call to call, and the network has been advanced up to it. */
 
 /** Its flows start in the next advance, together with all others started at this instant. */
