@@ -13,6 +13,7 @@ enum { MANY_BOTTLENECKS = 3, CROWDED_FLOW_TRAINS = 24 };
 #define TRAIN_DELAY_SHARE 0.005
 /* A long train crosses a link in this share of its transfer's time, and is one of so many. */
 #define LONG_TRAIN_SHARE 0.0025
+#define RING_SHARE_AS_ONE 0.25
 enum { LEAST_LONG_TRAINS = 16, MOST_RING_SLACK = 16 };
 enum { MOST_FITTED_TRAINS = 64, TURNS_IN_BUFFER = 2 };
 
@@ -99,6 +100,24 @@ static double limit_by_delay(const rdr_network *network, const rdr_flow *flow,
                           : RDR_LONGEST_TRAIN;
 }
 
+/* A long ring's chunks are small, but a connection's steps share a link as one flow would. */
+static double steps_as_one(const rdr_network *network, const rdr_flow *flow) {
+    const rdr_transfer *transfer = &network->transfers[flow->transfer].transfer;
+    if (!rdr_is_ring(transfer) || transfer->lockstep ||
+        network->fabric->rounds == RDR_ROUNDS_FITTED)
+        return 1;
+    return rdr_larger(1, RING_SHARE_AS_ONE * (transfer->member_count - 1));
+}
+
+/* Whether a collective's rings share links. Whole chunks would take turns on them, and so hide one
+ * another's latency. */
+static bool rings_meet(const rdr_active_transfer *transfer) {
+    const rdr_footprint *footprint = transfer->footprint;
+    return footprint->rings && footprint->rings->stride_count * footprint->most_paths *
+                                       (size_t)transfer->transfer.member_count >
+                                   footprint->link_count;
+}
+
 /* A transfer's own flows may overtake one another freely, but sharing fairly with others takes
  * short trains. So does keeping a row of bottlenecks busy: each fills only in a whole round of
  * trains. */
@@ -108,11 +127,13 @@ static double limit_by_others(const rdr_network *network, const rdr_flow *flow,
     const double trains =
         network->fabric->rounds == RDR_ROUNDS_CREDITED ? CREDITED_SPAN_TRAINS : SHARED_SPAN_TRAINS;
     if (view->slowest_shared > 0)
-        return rdr_larger(packets / SHARED_FLOW_TRAINS,
+        return rdr_larger(packets * steps_as_one(network, flow) / SHARED_FLOW_TRAINS,
                           network->transfers[flow->transfer].span_ticks /
                               (trains * view->slowest_shared * network->packet_bytes));
-    return view->crowd >= 2 && view->bottlenecks >= MANY_BOTTLENECKS ? packets / CROWDED_FLOW_TRAINS
-                                                                     : RDR_LONGEST_TRAIN;
+    const bool crowded = view->crowd >= 2 && view->bottlenecks >= MANY_BOTTLENECKS;
+    return crowded || rings_meet(&network->transfers[flow->transfer])
+               ? packets / CROWDED_FLOW_TRAINS
+               : RDR_LONGEST_TRAIN;
 }
 
 /* A train beyond RDR_MAX_TRAIN takes only that much credit, so buffers seem deeper. That is

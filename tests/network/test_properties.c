@@ -194,6 +194,27 @@ static void a_ring_over_wafers_moves_long_trains(void **state) {
     ASSERT(compare_engines("ring", wafer_params(RDR_ENGINE_FAST), 32, &load, 0.01) < 1.0 / 128);
 }
 
+/* Four rings, as of four tensor-parallel ranks, cross the gateways of ten wafers. */
+static void long_rings_that_share_links_move_trains(void **state) {
+    (void)state;
+    traffic load = {0};
+    for (int32_t ring = 0; ring < 4; ring++)
+        add_transfer(&load, RDR_PATTERN_ALL_REDUCE, 40, ring, 4, 16 * MIB, 0);
+    ASSERT(compare_engines("rings", wafer_params(RDR_ENGINE_FAST), 160, &load, 0.01) < 1.0 / 8);
+}
+
+/* Six GPUs have only two strides, so each link carries two of a collective's rings. */
+static void rings_of_one_collective_share_a_link_packet_by_packet(void **state) {
+    (void)state;
+    rdr_network_params params = wafer_params(RDR_ENGINE_FAST);
+    params.topology = "direct";
+    traffic load = {0};
+    add_transfer(&load, RDR_PATTERN_REDUCE_SCATTER, 6, 0, 1, 4 * MIB, 0);
+    const double fast = makespan_on(params, 6, &load);
+    params.engine = RDR_ENGINE_EXACT;
+    ASSERT_RELATIVE("direct", fast, makespan_on(params, 6, &load), 0.01);
+}
+
 /* Two long sends share a link equally, though their trains are longer than its calendar. */
 static void long_trains_share_a_link_fairly(void **state) {
     (void)state;
@@ -216,6 +237,8 @@ int main(void) {
         cmocka_unit_test(back_pressure_spreads_alike_on_deep_and_optical_fabrics),
         cmocka_unit_test(a_chain_from_a_table_keeps_its_bottlenecks_busy),
         cmocka_unit_test(a_ring_over_wafers_moves_long_trains),
+        cmocka_unit_test(long_rings_that_share_links_move_trains),
+        cmocka_unit_test(rings_of_one_collective_share_a_link_packet_by_packet),
         cmocka_unit_test(long_trains_share_a_link_fairly),
         cmocka_unit_test(fast_is_close_to_exact_on_every_fabric_and_with_stalls),
     };
