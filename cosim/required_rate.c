@@ -14,15 +14,15 @@ typedef struct {
     size_t count, capacity;
 } timeline;
 
-static rdr_status extract(const rdr_power_log *log, int32_t first_gpu, int32_t gpus, timeline *out,
-                          rdr_error *err) {
+static rdr_status split_by_package(const rdr_power_log *log, int32_t gpus, timeline *timelines,
+                                   rdr_error *err) {
     for (size_t i = 0; i < log->count; i++) {
         rdr_power_change change = log->changes[i];
-        change.gpu -= first_gpu;
-        if (change.gpu < 0 || change.gpu >= gpus) continue;
-        if (!RDR_RESERVE(out->changes, out->capacity, out->count + 1))
+        timeline *own = &timelines[change.gpu / gpus];
+        change.gpu %= gpus;
+        if (!RDR_RESERVE(own->changes, own->capacity, own->count + 1))
             return rdr_out_of_memory(err);
-        out->changes[out->count++] = change;
+        own->changes[own->count++] = change;
     }
     return RDR_OK;
 }
@@ -81,13 +81,13 @@ static rdr_status raise_for_all(const rdr_run_def *def, rdr_plant_def plant, tim
                                 int32_t packages, double *rate_k_per_s, rdr_error *err) {
     const int32_t gpus = rdr_thermal_describe(def->thermal)->gpus;
     plant.photonics = NULL;
+    RDR_TRY(split_by_package(&def->ideal->power, gpus, timelines, err));
     for (int32_t package = 0; package < packages; package++) {
         RDR_TRY(rdr_progress_update(def->progress, "required rate", package, packages, err));
         if (package > 0) {
             plant.start_w += gpus;
             plant.gpus -= gpus;
         }
-        RDR_TRY(extract(&def->ideal->power, package * gpus, gpus, &timelines[package], err));
         bool seen = false;
         for (int32_t other = 0; other < package && !seen; other++)
             seen = same_timeline(&timelines[other], &timelines[package]);

@@ -200,7 +200,9 @@ static void long_rings_that_share_links_move_trains(void **state) {
     traffic load = {0};
     for (int32_t ring = 0; ring < 4; ring++)
         add_transfer(&load, RDR_PATTERN_ALL_REDUCE, 40, ring, 4, 16 * MIB, 0);
-    ASSERT(compare_engines("rings", wafer_params(RDR_ENGINE_FAST), 160, &load, 0.01) < 1.0 / 8);
+    const double fast = makespan_on(wafer_params(RDR_ENGINE_FAST), 160, &load);
+    ASSERT(load.totals.packet_hops > 8 * load.totals.events);
+    ASSERT_RELATIVE("rings", fast, makespan_on(wafer_params(RDR_ENGINE_EXACT), 160, &load), 0.01);
 }
 
 /* Six GPUs have only two strides, so each link carries two of a collective's rings. */
