@@ -58,7 +58,8 @@ rdr_status rdr_count_rings(const rdr_job *job, const rdr_observer *observer, dou
 double rdr_iterations_in_trace(const rdr_job *job, const rdr_stall_study *study) {
     const rdr_heating *heating = &study->heating;
     if (heating->log && heating->log->end > 0)
-        return (double)heating->end / (double)heating->log->end;
+        return (double)heating->end / (double)heating->log->end *
+               (heating->sequence ? heating->sequence->iterations : 1);
     const rdr_power_trace_params *trace = &job->settings->thermal.power_trace;
     double period_s = 0;
     for (size_t i = 0; heating->packages > 0 && i < trace->phase_count; i++)
@@ -68,6 +69,11 @@ double rdr_iterations_in_trace(const rdr_job *job, const rdr_stall_study *study)
                            : whole       ? trace->repeat
                                          : rdr_seconds(heating->end) / period_s;
     return periods / job->settings->endurance.periods_per_iteration;
+}
+
+double rdr_iterations_in_staged(const rdr_job *job, const rdr_simulation *simulation) {
+    return rdr_iterations_in_trace(job, &simulation->stalls) *
+           (simulation->assumed ? simulation->assumed->iterations : 1);
 }
 
 /* `spent_j` is one ring's energy over `spent_s`, summed over the banks. */

@@ -11,6 +11,8 @@ rdr_status rdr_count_rings(const rdr_job *job, const rdr_observer *observer, dou
 
 /** How many training iterations an open loop's trace stands for. */
 double rdr_iterations_in_trace(const rdr_job *job, const rdr_stall_study *study);
+/** The same for the staged coupling, which brings a timeline of its own. */
+double rdr_iterations_in_staged(const rdr_job *job, const rdr_simulation *simulation);
 
 typedef struct {
     double rings, ring_w;

@@ -151,8 +151,8 @@ static rdr_status run_watched(rdr_job *job, watch *self, rdr_wear_study *study, 
     RDR_TRY(rdr_simulation_run(job, simulation, err));
     study->simulated_s = simulation->figures.mean_s;
     if (simulation->staged)
-        return collect(job, self, &open->observer, 0, rdr_iterations_in_trace(job, open), study,
-                       err);
+        return collect(job, self, &open->observer, 0, rdr_iterations_in_staged(job, simulation),
+                       study, err);
     const size_t skipped = (size_t)simulation->run.verdict.first;
     return collect(job, self, &simulation->run.observer, skipped,
                    (double)(simulation->run.iteration_count - skipped), study, err);
