@@ -1,5 +1,7 @@
 #include "report/display.h"
 
+#include "result/key_unit.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -7,29 +9,6 @@
 enum { LISTED_ITEMS = 6 };
 
 static const char absent[] = "n/a";
-
-/* The dimension whose suffix is the longest to end the first `length` bytes of `key`. */
-static rdr_dimension dimension_of(const char *key, size_t length) {
-    rdr_dimension best = RDR_DIM_NONE;
-    size_t best_length = 0;
-    for (int i = 0; i < RDR_DIM_COUNT; i++) {
-        const char *suffix = rdr_dimension_describe((rdr_dimension)i)->suffix;
-        if (!suffix || suffix[0] != '_') continue;
-        const char *unit = suffix + 1;
-        const size_t unit_length = strlen(unit);
-        if (unit_length <= best_length || unit_length > length) continue;
-        const size_t start = length - unit_length;
-        if (strncmp(key + start, unit, unit_length) != 0) continue;
-        /* `bytes` alone is a unit; `m` or `s` alone is a name. */
-        const bool whole_name = start == 0 || key[start - 1] == '.';
-        if (whole_name ? unit_length < 3 : key[start - 1] != '_') continue;
-        /* `tokens_per_s` is no time. */
-        if (start >= 5 && strncmp(key + start - 5, "_per_", 5) == 0) continue;
-        best = (rdr_dimension)i;
-        best_length = unit_length;
-    }
-    return best;
-}
 
 static const char *grouped_digits(int64_t value, rdr_display *room) {
     char digits[24];
@@ -49,16 +28,14 @@ const char *rdr_display_cell(rdr_cell cell, const rdr_field *field, rdr_display 
     const double value = cell.kind == RDR_CELL_INTEGER ? (double)cell.integer : cell.number;
     if (!isfinite(value)) return absent;
 
-    rdr_dimension dimension = field->dimension;
-    if (dimension == RDR_DIM_NONE) dimension = dimension_of(field->key, strlen(field->key));
-    /* A unit for each of something, as in `link_j_per_bit`. */
-    const char *per = dimension == RDR_DIM_NONE ? strstr(field->key, "_per_") : NULL;
-    if (per) dimension = dimension_of(field->key, (size_t)(per - field->key));
-    if (dimension == RDR_DIM_NONE && cell.kind == RDR_CELL_INTEGER)
+    const rdr_key_unit unit = field->dimension == RDR_DIM_NONE
+                                  ? rdr_key_unit_of(field->key)
+                                  : (rdr_key_unit){field->dimension, NULL};
+    if (unit.dimension == RDR_DIM_NONE && cell.kind == RDR_CELL_INTEGER)
         return grouped_digits(cell.integer, room);
-    const bool has_per = per && dimension != RDR_DIM_NONE;
-    snprintf(room->text, sizeof room->text, "%s%s%s", rdr_format_quantity(value, dimension).text,
-             has_per ? "/" : "", has_per ? per + strlen("_per_") : "");
+    snprintf(room->text, sizeof room->text, "%s%s%s",
+             rdr_format_quantity(value, unit.dimension).text, unit.per ? "/" : "",
+             unit.per ? unit.per : "");
     return room->text;
 }
 

@@ -63,13 +63,15 @@ static int32_t track_of(const rdr_task *task, int32_t member) {
     return task->transfer->members[member] % RDR_MEMORY_OF;
 }
 
+static int32_t senders(const rdr_transfer *transfer) {
+    return transfer->pattern == RDR_PATTERN_SEND ? 1 : transfer->member_count;
+}
+
 /* On how many tracks a task appears. */
 static int64_t appearances(const trace *out, const rdr_task *task) {
     if (!task->transfer) return task->gpu < 0 || shows(out, task->gpu);
-    const int32_t members =
-        task->transfer->pattern == RDR_PATTERN_SEND ? 1 : task->transfer->member_count;
     int64_t count = 0;
-    for (int32_t i = 0; i < members; i++)
+    for (int32_t i = 0; i < senders(task->transfer); i++)
         count += shows(out, track_of(task, i));
     return count;
 }
@@ -102,9 +104,7 @@ static void emit_task(trace *out, const rdr_task *task, int32_t id, rdr_time sta
     snprintf(name, sizeof name, "%s%s", task->backward ? "backward " : "",
              rdr_task_kind_name(task->kind));
     if (task->transfer) {
-        const int32_t members =
-            task->transfer->pattern == RDR_PATTERN_SEND ? 1 : task->transfer->member_count;
-        for (int32_t i = 0; i < members; i++)
+        for (int32_t i = 0; i < senders(task->transfer); i++)
             if (shows(out, track_of(task, i)))
                 emit_overlapping(out, (slice){name, "transfer", track_of(task, i), start, end},
                                  details_of(task, id));

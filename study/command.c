@@ -99,13 +99,22 @@ rdr_status rdr_command_execute(const rdr_command *command, const rdr_scenario *s
     return status;
 }
 
+/* The settings are made as if by --set, which the user never typed. */
+static void drop_set_origin(rdr_error *err) {
+    static const char place[] = "--set:";
+    const char *rest = err->message + strlen(place);
+    if (strncmp(err->message, place, strlen(place)) == 0)
+        memmove(err->message, rest, strlen(rest) + 1);
+}
+
 rdr_status rdr_command_vary(const rdr_command *command, const rdr_job *job, const char *const *sets,
                             size_t set_count, rdr_result **result, rdr_error *err) {
     rdr_scenario *scenario = NULL;
-    RDR_TRY(rdr_scenario_vary(job->scenario, sets, set_count, &scenario, err));
-    const rdr_options options = {.threads = job->options.threads,
-                                 .progress = job->options.progress};
-    const rdr_status status = execute(command, scenario, options, job->cache, result, err);
+    rdr_status status = rdr_scenario_vary(job->scenario, sets, set_count, &scenario, err);
+    if (status == RDR_OK)
+        status =
+            execute(command, scenario, rdr_without_files(job->options), job->cache, result, err);
+    if (status != RDR_OK) drop_set_origin(err);
     rdr_scenario_free(scenario);
     return status;
 }

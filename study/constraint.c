@@ -1,27 +1,10 @@
 #include "study/constraint.h"
 
 #include "core/memory.h"
+#include "result/key_unit.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
-
-rdr_dimension rdr_key_dimension(const char *key) {
-    static const char per_bit[] = "_per_bit";
-    size_t length = strlen(key), longest = 0;
-    if (length > strlen(per_bit) && strcmp(key + length - strlen(per_bit), per_bit) == 0)
-        length -= strlen(per_bit);
-    rdr_dimension found = RDR_DIM_NONE;
-    for (int dimension = 0; dimension < RDR_DIM_COUNT; dimension++) {
-        const char *suffix = rdr_dimension_describe((rdr_dimension)dimension)->suffix;
-        const size_t size = strlen(suffix);
-        if (size <= longest || size > length || strncmp(key + length - size, suffix, size) != 0)
-            continue;
-        longest = size;
-        found = (rdr_dimension)dimension;
-    }
-    return found;
-}
 
 rdr_status rdr_constraint_parse(const char *text, const char *setting, rdr_constraint *constraint,
                                 rdr_error *err) {
@@ -55,18 +38,6 @@ rdr_status rdr_constraint_parse(const char *text, const char *setting, rdr_const
                         "found \"%.100s\"; expected a summary key, a comparison and a value, such "
                         "as \"iteration.slowdown <= 1.05\"",
                         text);
-}
-
-static bool is_lifetime(const char *key) {
-    return strcmp(key, RDR_LIFE_KEY) == 0 || strcmp(key, "endurance.days_to_first_failure") == 0;
-}
-
-double rdr_merit(const char *key, double value, bool never_recovers) {
-    const bool is_stall_length =
-        strncmp(key, "stalls.", 7) == 0 && rdr_key_dimension(key) == RDR_DIM_TIME;
-    if (is_stall_length && never_recovers) return INFINITY;
-    if (!isnan(value)) return value;
-    return is_lifetime(key) ? INFINITY : strcmp(key, RDR_YIELD_KEY) == 0 ? 1 : NAN;
 }
 
 bool rdr_constraint_holds(const rdr_constraint *constraint, double value) {

@@ -16,15 +16,4 @@ rdr_status rdr_constraint_parse(const char *text, const char *setting, rdr_const
 /** NaN meets none. */
 bool rdr_constraint_holds(const rdr_constraint *constraint, double value);
 
-#define RDR_LIFE_KEY "endurance.iterations_to_first_failure"
-#define RDR_YIELD_KEY "population.yield"
-
-/** What a run's `value` at `key`, NaN if it has none, counts as: a stall that never ends is
- *  infinitely long, a tuner that does not wear lasts for ever, and identical rings all work.
- *  @param never_recovers  The run's only stalls are still open at its end. */
-double rdr_merit(const char *key, double value, bool never_recovers);
-
-/** What a summary key's value is, from the unit that ends the key. */
-rdr_dimension rdr_key_dimension(const char *key);
-
 #endif

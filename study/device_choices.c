@@ -1,6 +1,7 @@
 /* What a ferroelectric device must be, and what its number of states trades. */
 #include "result/figure.h"
 #include "result/sheet.h"
+#include "study/variant.h"
 #include "study/wear_study.h"
 
 static const double ELECTRONVOLT_J = 1.602176634e-19, WHAT_IF_EV = 0.3;
@@ -137,9 +138,20 @@ static void present_trade(const rdr_job *job, rdr_wear_study *study, double rang
     }
 }
 
+/* Whatever the scenario's tuner, the devices here take the quantised ferroelectric's keys. */
+static rdr_status claim_device_keys(const rdr_job *job, rdr_error *err) {
+    static const char *const kind = "photonics.tuner.kind=ferroelectric-quantised";
+    rdr_scenario *quantised = NULL;
+    RDR_TRY(rdr_scenario_vary(job->scenario, &kind, 1, &quantised, err));
+    rdr_retract_unused(job, quantised);
+    rdr_scenario_free(quantised);
+    return RDR_OK;
+}
+
 rdr_status rdr_present_device_choices(rdr_job *job, const rdr_wear_study *study, rdr_error *err) {
     const bool has_mission = job->settings->endurance.mission.duration_s > 0;
     if (!has_mission && !job->options.folder) return RDR_OK;
+    RDR_TRY(claim_device_keys(job, err));
     rdr_ferroelectric_params variants[TRIED + 1];
     variants[NEEDED] = size_device(job, study->devices[0].demands);
     for (size_t i = 0; i < TRIED; i++) {

@@ -169,6 +169,23 @@ static rdr_status receive_frame(void *context, const rdr_field *field, rdr_error
     return draw_layer(in, in->frames, title, field, in->layers[0], FRAME_PIXELS, err);
 }
 
+/* The part of a trace from `from` on, with that as its time 0. */
+static rdr_status trace_tail(const rdr_trace *trace, rdr_time from, rdr_trace *tail,
+                             rdr_error *err) {
+    RDR_TRY(rdr_trace_init(tail, (const char *const *)trace->names, trace->column_count, err));
+    for (size_t row = 0; row < trace->row_count; row++) {
+        if (row + 1 < trace->row_count && trace->times[row + 1] <= from) continue;
+        const rdr_status status =
+            rdr_trace_append(tail, rdr_later(trace->times[row] - from, 0),
+                             &trace->values[row * (size_t)trace->column_count], err);
+        if (status == RDR_OK) continue;
+        rdr_trace_clear(tail);
+        return status;
+    }
+    tail->end = rdr_later(trace->end - from, tail->end);
+    return RDR_OK;
+}
+
 /* Hands over `count` evenly spaced fields. The full solver is slow, so it starts no earlier than
  * the package can remember. */
 static rdr_status solve_fields(studio *in, const rdr_exposure *exposure, rdr_time from, rdr_time to,
@@ -182,7 +199,7 @@ static rdr_status solve_fields(studio *in, const rdr_exposure *exposure, rdr_tim
     for (size_t i = 0; i < count; i++)
         times[i] = from - in->offset + (to - from) / (rdr_time)count * (rdr_time)(i + 1);
     rdr_trace tail;
-    RDR_TRY(rdr_trace_tail(exposure->trace, in->offset, &tail, err));
+    RDR_TRY(trace_tail(exposure->trace, in->offset, &tail, err));
     const rdr_status status =
         rdr_thermal_fields(model, &tail, in->offset > 0 ? RDR_START_FIRST : exposure->start,
                            exposure->idle_w, times, count, sink, err);

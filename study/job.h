@@ -23,6 +23,11 @@ typedef struct {
     rdr_progress progress;
 } rdr_options;
 
+/** For a run that only its figures are wanted of. */
+static inline rdr_options rdr_without_files(rdr_options options) {
+    return (rdr_options){.threads = options.threads, .progress = options.progress};
+}
+
 typedef struct {
     const rdr_scenario *scenario;
     const rdr_settings *settings;

@@ -1,41 +1,22 @@
 /* What each limit on power costs, against the same scenario without it. */
 #include "result/sheet.h"
 #include "study/present.h"
+#include "study/trial.h"
 
 typedef struct {
     const char *name, *label, *removal;
     bool used;
 } mitigation;
 
-/* The other run's notes and files are not this result's, so it gets one of its own. */
-static rdr_status run_without(const rdr_job *job, const mitigation *which,
-                              rdr_iteration_figures *figures, bool *settled, rdr_error *err) {
-    rdr_scenario *scenario = NULL;
-    rdr_result *aside = NULL;
-    RDR_TRY(rdr_scenario_vary(job->scenario, &which->removal, 1, &scenario, err));
-    rdr_status status = rdr_result_create("run", &aside, err);
-    if (status == RDR_OK) {
-        const rdr_options options = {.threads = job->options.threads,
-                                     .progress = job->options.progress};
-        rdr_job variant = rdr_job_open(scenario, options, job->cache, aside);
-        rdr_simulation simulation = {0};
-        status = rdr_simulation_run_figures(&variant, &simulation, err);
-        *figures = simulation.figures;
-        *settled = simulation.run.verdict.how != RDR_UNSETTLED;
-        rdr_simulation_clear(&simulation);
-        rdr_job_close(&variant);
-    }
-    rdr_result_free(aside);
-    rdr_scenario_free(scenario);
-    return status;
-}
-
 static rdr_status weigh(const rdr_job *job, const mitigation *which,
                         const rdr_iteration_figures *with, rdr_sheet *sheet, rdr_error *err) {
     rdr_notes *notes = rdr_result_notes(job->result);
-    rdr_iteration_figures without = {0};
-    bool settled = false;
-    const rdr_status status = run_without(job, which, &without, &settled, err);
+    rdr_trial trial = {0};
+    const rdr_status status =
+        rdr_trial_run(job, &(rdr_proposal){.sets = &which->removal, .set_count = 1}, &trial, err);
+    rdr_iteration_figures without = trial.simulation.figures;
+    const bool settled = trial.simulation.run.verdict.how != RDR_UNSETTLED;
+    rdr_trial_close(&trial);
     if (status == RDR_ESIMULATION) {
         rdr_note(notes,
                  "workload.power.%s has no cost to report, since the run fails without it: %s",

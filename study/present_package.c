@@ -22,21 +22,6 @@ bool rdr_wants_all_power(const rdr_job *job) {
            (job->options.folder && asks_for_maps(job));
 }
 
-rdr_status rdr_trace_tail(const rdr_trace *trace, rdr_time from, rdr_trace *tail, rdr_error *err) {
-    RDR_TRY(rdr_trace_init(tail, (const char *const *)trace->names, trace->column_count, err));
-    for (size_t row = 0; row < trace->row_count; row++) {
-        if (row + 1 < trace->row_count && trace->times[row + 1] <= from) continue;
-        const rdr_status status =
-            rdr_trace_append(tail, rdr_later(trace->times[row] - from, 0),
-                             &trace->values[row * (size_t)trace->column_count], err);
-        if (status == RDR_OK) continue;
-        rdr_trace_clear(tail);
-        return status;
-    }
-    tail->end = rdr_later(trace->end - from, tail->end);
-    return RDR_OK;
-}
-
 static int32_t hottest_package(const rdr_job *job, const rdr_observer *observer) {
     int32_t hottest = 0;
     for (int32_t i = 1; i < observer->probe_count; i++)

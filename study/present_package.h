@@ -26,9 +26,6 @@ bool rdr_wants_all_power(const rdr_job *job);
 /** The same with or without a folder, on which no result may depend. */
 bool rdr_may_replay_power(const rdr_job *job);
 
-/** The part of a trace from `from` on, with that as its time 0. */
-rdr_status rdr_trace_tail(const rdr_trace *trace, rdr_time from, rdr_trace *tail, rdr_error *err);
-
 rdr_status rdr_present_maps(const rdr_job *job, const rdr_exposure *exposure, rdr_error *err);
 rdr_status rdr_present_replay(const rdr_job *job, const rdr_exposure *exposure, rdr_error *err);
 rdr_status rdr_present_heating_matrix(const rdr_job *job, rdr_error *err);

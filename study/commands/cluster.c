@@ -104,8 +104,9 @@ static void warn(const cluster_study *study) {
     if (unsettled > 0)
         rdr_note(notes,
                  "the pace alone of %d of the jobs has not settled, which makes their progress "
-                 "uncertain; see simulation.max_iterations",
-                 unsettled);
+                 "uncertain; see simulation.%s",
+                 unsettled,
+                 study->settings.simulation.iterations ? "iterations" : "max_iterations");
     for (size_t i = 0; i < study->count; i++) {
         if (study->def.thermal && study->clusters[i].skipped_company)
             rdr_note(notes, "jobs that stall one another can lock into more than one rhythm, and "

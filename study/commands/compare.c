@@ -2,6 +2,7 @@
 #include "result/sheet.h"
 #include "study/command.h"
 #include "study/present.h"
+#include "study/variant.h"
 #include "study/wear_study.h"
 
 #include <stdio.h>
@@ -94,23 +95,19 @@ static rdr_status try_tuner(comparison *all, size_t index, rdr_error *err) {
     const rdr_job *job = all->job;
     char setting[128];
     snprintf(setting, sizeof setting, "photonics.tuner.kind=%s", all->tuners[index]);
-    rdr_scenario *scenario = NULL;
-    RDR_TRY(rdr_scenario_vary(job->scenario, (const char *const[]){setting}, 1, &scenario, err));
-    const rdr_options without_timelines = {.threads = job->options.threads,
-                                           .progress = job->options.progress};
-    rdr_job variant =
-        rdr_job_open(scenario, all->count <= MOST_TIMELINES ? job->options : without_timelines,
-                     job->cache, job->result);
+    const rdr_options options =
+        all->count <= MOST_TIMELINES ? job->options : rdr_without_files(job->options);
+    rdr_variant variant;
+    RDR_TRY(rdr_variant_open(job, (const char *const[]){setting}, 1, options, &variant, err));
     rdr_wear_study study = {0};
-    rdr_status status = simulate(all, index, &variant, &study, err);
+    rdr_status status = simulate(all, index, &variant.job, &study, err);
     if (status == RDR_ESIMULATION) {
-        rdr_scenario_locate(scenario, err);
+        rdr_scenario_locate(variant.scenario, err);
         add_failure(all, index, err);
         status = RDR_OK;
     }
     rdr_wear_study_clear(&study);
-    rdr_job_close(&variant);
-    rdr_scenario_free(scenario);
+    rdr_variant_close(&variant);
     return status;
 }
 
@@ -142,11 +139,13 @@ static rdr_status conclude(const comparison *all, rdr_error *err) {
     if (isnan(all->figures[best].mean_s))
         return rdr_fail(err, RDR_ESIMULATION, "no tuner finishes an iteration; %s",
                         notes->count ? notes->lines[notes->count - 1] : "");
-    rdr_result_headline(
-        all->job->result,
-        "An iteration on %d GPUs takes %s with the %s tuner and %s with the %s one.",
-        rdr_graph_describe(all->job->graph)->gpus, RDR_TIME_TEXT(all->figures[worst].mean_s),
-        all->tuners[worst], RDR_TIME_TEXT(all->figures[best].mean_s), all->tuners[best]);
+    char fastest[160] = "";
+    if (best != worst)
+        snprintf(fastest, sizeof fastest, " and %s with the %s one",
+                 RDR_TIME_TEXT(all->figures[best].mean_s), all->tuners[best]);
+    rdr_result_headline(all->job->result, "An iteration on %d GPUs takes %s with the %s tuner%s.",
+                        rdr_graph_describe(all->job->graph)->gpus,
+                        RDR_TIME_TEXT(all->figures[worst].mean_s), all->tuners[worst], fastest);
     rdr_plot_iteration_times(all->job, all->tuners, all->figures, all->count);
     plot_measures(all);
     rdr_present_workload(all->job);

@@ -2,6 +2,7 @@
 #include "result/sheet.h"
 #include "study/command.h"
 #include "study/present.h"
+#include "study/variant.h"
 #include "study/wear_study.h"
 
 static const char *const labels[RDR_WEAR_COUNTS] = {"stall windows (the study's count)", "writes",
@@ -187,14 +188,11 @@ static rdr_status run(rdr_job *job, rdr_error *err) {
              "the %s tuner writes no ferroelectric in service, so the counts are the ideal "
              "ferroelectric's",
              params->tuner.kind);
-    rdr_scenario *scenario = NULL;
-    RDR_TRY(rdr_scenario_vary(job->scenario,
-                              (const char *const[]){"photonics.tuner.kind=ferroelectric"}, 1,
-                              &scenario, err));
-    rdr_job ideal = rdr_job_open(scenario, job->options, job->cache, job->result);
-    const rdr_status status = count_wear(&ideal, err);
-    rdr_job_close(&ideal);
-    rdr_scenario_free(scenario);
+    rdr_variant ideal;
+    RDR_TRY(rdr_variant_open(job, (const char *const[]){"photonics.tuner.kind=ferroelectric"}, 1,
+                             job->options, &ideal, err));
+    const rdr_status status = count_wear(&ideal.job, err);
+    rdr_variant_close(&ideal);
     return status;
 }
 

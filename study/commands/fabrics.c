@@ -2,6 +2,7 @@
 #include "result/sheet.h"
 #include "study/command.h"
 #include "study/present.h"
+#include "study/variant.h"
 
 #include <string.h>
 
@@ -23,7 +24,6 @@ typedef struct {
     const char *fabrics[MOST_FABRICS];
     size_t fabric_count;
     int32_t unsettled;
-    rdr_notes unused; /* Of the keys that have had no effect in any run so far. */
     /* Of the workload in hand. */
     double ideal_ms[MOST_FABRICS], stalled_ms[MOST_FABRICS];
     int32_t gpus;
@@ -86,18 +86,6 @@ static void add_row(comparison *all, const char *workload, size_t index, const r
     rdr_sheet_text(all->sheet, settled ? "yes" : "no");
 }
 
-static void narrow_unused(comparison *all, const rdr_scenario *variant) {
-    rdr_notes here = {0}, both = {0};
-    rdr_scenario_unused(variant, &here);
-    for (size_t i = 0; i < all->unused.count; i++)
-        for (size_t j = 0; j < here.count; j++)
-            if (strcmp(all->unused.lines[i], here.lines[j]) == 0)
-                rdr_note(&both, "%s", here.lines[j]);
-    rdr_notes_clear(&here);
-    rdr_notes_clear(&all->unused);
-    all->unused = both;
-}
-
 static rdr_status try_fabric(comparison *all, const char *workload, settings_list sets,
                              size_t index, rdr_error *err) {
     const rdr_job *job = all->job;
@@ -105,18 +93,14 @@ static rdr_status try_fabric(comparison *all, const char *workload, settings_lis
     suggest(all, &sets, "network.optical", "true");
     suggest(all, &sets, "simulation.max_iterations", "10");
     if (all->arena.failed) return rdr_out_of_memory(err);
-    rdr_scenario *scenario = NULL;
-    RDR_TRY(rdr_scenario_vary(job->scenario, sets.texts, sets.count, &scenario, err));
-    narrow_unused(all, scenario);
-    const rdr_options options = {.threads = job->options.threads,
-                                 .progress = job->options.progress};
-    rdr_job variant = rdr_job_open(scenario, options, job->cache, job->result);
+    rdr_variant variant;
+    RDR_TRY(rdr_variant_open(job, sets.texts, sets.count, rdr_without_files(job->options), &variant,
+                             err));
     rdr_simulation simulation = {0};
-    const rdr_status status = rdr_simulation_run(&variant, &simulation, err);
-    if (status == RDR_OK) add_row(all, workload, index, &variant, &simulation);
+    const rdr_status status = rdr_simulation_run_figures(&variant.job, &simulation, err);
+    if (status == RDR_OK) add_row(all, workload, index, &variant.job, &simulation);
     rdr_simulation_clear(&simulation);
-    rdr_job_close(&variant);
-    rdr_scenario_free(scenario);
+    rdr_variant_close(&variant);
     return status;
 }
 
@@ -192,9 +176,6 @@ static rdr_status run(rdr_job *job, rdr_error *err) {
                       .figure =
                           job->options.plots ? rdr_result_add_figure(job->result, &figure) : NULL};
     choose_fabrics(&all);
-    /* The notes so far call keys unused that one of the runs may well use. */
-    rdr_notes_clear(rdr_result_notes(job->result));
-    rdr_scenario_unused(job->scenario, &all.unused);
     rdr_sheet_show(all.sheet, "Iteration time; with stalls, every fabric's links are optical");
     for (size_t i = 0; i < RDR_COUNT(columns); i++)
         rdr_sheet_column(all.sheet, columns[i][0], columns[i][1]);
@@ -202,12 +183,10 @@ static rdr_status run(rdr_job *job, rdr_error *err) {
         own_workload ? compare_scenario(&all, err) : compare_study_models(&all, err);
     if (all.unsettled > 0)
         rdr_note(rdr_result_notes(job->result),
-                 "%d of the runs with stalls had not settled; raise simulation.max_iterations, "
-                 "whose default means 10 here",
-                 all.unsettled);
-    for (size_t i = 0; i < all.unused.count; i++)
-        rdr_note(rdr_result_notes(job->result), "%s", all.unused.lines[i]);
-    rdr_notes_clear(&all.unused);
+                 "%d of the runs with stalls had not settled; raise simulation.%s", all.unsettled,
+                 job->settings->simulation.iterations
+                     ? "iterations"
+                     : "max_iterations, whose default means 10 here");
     rdr_arena_clear(&all.arena);
     return status;
 }

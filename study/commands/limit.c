@@ -2,9 +2,11 @@
 #include "core/names.h"
 #include "core/runtime.h"
 #include "result/figure.h"
+#include "result/key_unit.h"
 #include "result/sheet.h"
 #include "study/command.h"
 #include "study/constraint.h"
+#include "study/merit.h"
 #include "study/sweep/view.h"
 
 #include <stdlib.h>
@@ -37,12 +39,13 @@ typedef struct {
     size_t scan_count, crossing_count;
 } search;
 
-static double merit_of(const rdr_result *result, const char *key) {
+static double merit_of(const search *self, const rdr_result *result) {
+    const char *key = self->target.key;
     double value = NAN, closed = NAN, open = NAN;
     rdr_result_number(result, key, &value);
     rdr_result_number(result, "stalls.count", &closed);
     rdr_result_number(result, "stalls.open_at_end", &open);
-    return rdr_merit(key, value, closed == 0 && open > 0);
+    return rdr_merit(self->command->name, key, value, closed == 0 && open > 0);
 }
 
 static void try_value(const search *self, double at, bool keeps_assumptions, trial *out) {
@@ -56,7 +59,7 @@ static void try_value(const search *self, double at, bool keeps_assumptions, tri
     out->status = rdr_command_vary(self->command, self->job, (const char *const[]){setting}, 1,
                                    &result, &out->error);
     if (out->status != RDR_OK) return;
-    out->result = merit_of(result, self->target.key);
+    out->result = merit_of(self, result);
     out->met = rdr_constraint_holds(&self->target, out->result);
     if (keeps_assumptions)
         rdr_notes_append(rdr_result_assumptions(self->job->result), rdr_result_assumptions(result));

@@ -2,6 +2,7 @@
 #include "study/optimize/topology/present.h"
 #include "study/optimize/topology/search.h"
 #include "study/present.h"
+#include "study/variant.h"
 
 enum { EXPANDER, SAME_BANDWIDTH, LIKE_COST, RIVALS };
 
@@ -139,6 +140,7 @@ static rdr_status compare_with_stalls(optimiser *o, rdr_error *err) {
         o->best.sets[o->best.set_count++] = "simulation.max_iterations=10";
     const rdr_proposal proposal = rdr_design_proposal(&o->best);
     RDR_TRY(rdr_proposal_compare(job, &proposal, &o->before, &o->after, err));
+    rdr_retract_unused(job, o->after.scenario);
     if (until_settled && o->after.simulation.run.verdict.how == RDR_UNSETTLED)
         rdr_note(
             rdr_result_notes(job->result),

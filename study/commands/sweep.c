@@ -7,9 +7,6 @@
 
 #include <omp.h>
 #include <stdatomic.h>
-#include <string.h>
-
-enum { MOST_AXES = 32 };
 
 typedef struct {
     const rdr_job *job;
@@ -40,16 +37,10 @@ static bool report(void *context, const char *point_stage, double point_done, do
     return !self->stopped && (!outer.update || outer.update(outer.context, stage, 0, 0));
 }
 
-/* The point was set as if by --set, which the user never typed. */
-static const char *reason(const rdr_error *err) {
-    static const char place[] = "--set:";
-    return err->message + (strncmp(err->message, place, strlen(place)) == 0 ? strlen(place) : 0);
-}
-
 static rdr_status simulate(runner *self, size_t point, json_t **record, rdr_error *err) {
     const rdr_sweep *sweep = &self->sweep;
     rdr_arena scratch = {0};
-    const char *sets[MOST_AXES];
+    const char *sets[RDR_MOST_AXES];
     for (size_t i = 0; i < sweep->axis_count; i++)
         sets[i] = rdr_arena_printf(&scratch, "%s=%s", sweep->axes[i].key,
                                    sweep->axes[i].values[rdr_sweep_position(sweep, point, i)].yaml);
@@ -64,7 +55,7 @@ static rdr_status simulate(runner *self, size_t point, json_t **record, rdr_erro
     rdr_arena_clear(&scratch);
     /* These two say nothing of the point, which is tried again on resuming. */
     if (status == RDR_ECANCELLED || status == RDR_ENOMEM) return status;
-    *record = rdr_sweep_record(point, result, status == RDR_OK ? NULL : reason(err));
+    *record = rdr_sweep_record(point, result, status == RDR_OK ? NULL : err->message);
     rdr_result_free(result);
     return *record ? RDR_OK : rdr_out_of_memory(err);
 }

@@ -57,9 +57,8 @@ static rdr_status run(rdr_job *job, rdr_error *err) {
     rdr_heating heating = {0};
     rdr_observer observer = {0};
     rdr_thermal_model *steady = NULL;
-    if (!job->thermal)
-        RDR_TRY(rdr_thermal_steady_model_create(&job->settings->thermal,
-                                                rdr_result_notes(job->result), &steady, err));
+    RDR_TRY(rdr_thermal_steady_model_create(&job->settings->thermal, rdr_result_notes(job->result),
+                                            &steady, err));
     /* It serves this command alone, so the job only borrows it. */
     if (steady) {
         rdr_scenario_assumptions(job->scenario, "thermal", rdr_result_assumptions(job->result));

@@ -1,43 +1,8 @@
-/** An optimiser's design, simulated beside the given one and written as a scenario. */
+/** An optimiser's design, reported beside the given one. */
 #ifndef RDR_STUDY_OPTIMIZE_PROPOSAL_H
 #define RDR_STUDY_OPTIMIZE_PROPOSAL_H
 
-#include "study/simulation.h"
-
-/** A file that is written beside proposal.yaml, where `key` is set to its `name`. */
-typedef struct {
-    const char *key, *name, *text;
-} rdr_proposal_file;
-
-/** Changes to the given scenario. Zero-initialised, it is the given design itself. */
-typedef struct {
-    const char *const *sets; /**< `KEY=VALUE`, applied in order and before the files. */
-    size_t set_count;
-    const rdr_proposal_file *files;
-    size_t file_count;
-} rdr_proposal;
-
-/** One design. Zero-initialise, and close after use even if it failed. */
-typedef struct {
-    rdr_job job; /**< Of its scenario. It shares the given job's models and keeps no timelines. */
-    rdr_simulation simulation; /**< `figures.mean_s` is its time, once it has run. */
-
-    rdr_scenario *scenario;
-    rdr_arena arena;
-    const char *folder; /**< Holds its files while it is open. */
-    rdr_proposal_file *files;
-    size_t file_count;
-} rdr_trial;
-
-/** Makes the scenario and the job, and copies what it needs of `proposal`. The trial's notes and
- *  assumptions stay in `trial->job.result` until it is reported. */
-rdr_status rdr_trial_open(const rdr_job *job, const rdr_proposal *proposal, rdr_trial *trial,
-                          rdr_error *err);
-/** Opens it and simulates it as `ringdrift run` would.
- *  @return RDR_ESIMULATION if the design never finishes an iteration. */
-rdr_status rdr_trial_run(const rdr_job *job, const rdr_proposal *proposal, rdr_trial *trial,
-                         rdr_error *err);
-void rdr_trial_close(rdr_trial *trial);
+#include "study/trial.h"
 
 /** Writes and shows `comparison.before_s`, `after_s` and `speedup`, takes over both trials' notes,
  *  and attaches `after` as proposal.yaml with its files. They may be the same trial. */
@@ -46,8 +11,5 @@ rdr_status rdr_proposal_report(const rdr_job *job, const rdr_trial *before, cons
 /** Runs the given design and `proposal`, and reports them. Close both trials after use. */
 rdr_status rdr_proposal_compare(const rdr_job *job, const rdr_proposal *proposal, rdr_trial *before,
                                 rdr_trial *after, rdr_error *err);
-/** Attaches a trial's scenario under another name, with its files. */
-rdr_status rdr_trial_attach(const rdr_job *job, const rdr_trial *trial, const char *name,
-                            rdr_error *err);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "core/names.h"
 #include "study/constraint.h"
+#include "study/merit.h"
 
 #include <string.h>
 
@@ -13,15 +14,19 @@ bool rdr_never_recovers(const rdr_sweep *sweep, size_t point) {
 double rdr_sweep_merit(const rdr_sweep *sweep, size_t point, const char *key) {
     const double value = rdr_sweep_value(sweep, point, rdr_sweep_column(sweep, key));
     return rdr_point_succeeded(&sweep->points[point])
-               ? rdr_merit(key, value, rdr_never_recovers(sweep, point))
+               ? rdr_merit(sweep->explore.command, key, value, rdr_never_recovers(sweep, point))
                : value;
 }
 
 rdr_status rdr_sweep_require(const rdr_sweep *sweep, const char *key, const char *setting,
                              rdr_error *err) {
     if (sweep->column_count == 0 || rdr_sweep_column(sweep, key) >= 0 ||
-        !isnan(rdr_merit(key, NAN, false)))
+        !isnan(rdr_merit(sweep->explore.command, key, NAN, false)))
         return RDR_OK;
+    if (strcmp(key, RDR_LIFE_KEY) == 0)
+        return rdr_fail_key(err, setting,
+                            "`ringdrift %s` counts no wear; set explore.command to endurance",
+                            sweep->explore.command);
     const char *nearest = sweep->columns[0];
     for (size_t i = 1; i < sweep->column_count; i++)
         if (rdr_name_distance(sweep->columns[i], key) < rdr_name_distance(nearest, key))
@@ -88,14 +93,18 @@ static rdr_status pick_objectives(const rdr_sweep *sweep, rdr_choice *choice, rd
     return RDR_OK;
 }
 
+/* The usual objectives know nothing of the link budget, and would recommend a dead link. */
+bool rdr_is_contender(const rdr_sweep *sweep, const rdr_choice *choice, size_t point) {
+    return choice->feasible[point] &&
+           (sweep->explore.objective_count > 0 ||
+            rdr_sweep_value(sweep, point, rdr_sweep_column(sweep, "ring.closes")) != 0);
+}
+
 static void find_front(const rdr_sweep *sweep, rdr_candidate *all, rdr_choice *choice) {
     size_t count = 0;
-    const int32_t closes =
-        sweep->explore.objective_count == 0 ? rdr_sweep_column(sweep, "ring.closes") : -1;
     for (size_t point = 0; point < sweep->point_count; point++) {
         choice->feasible_count += choice->feasible[point];
-        /* The usual objectives know nothing of the link budget, and would recommend a dead link. */
-        if (!choice->feasible[point] || rdr_sweep_value(sweep, point, closes) == 0) continue;
+        if (!rdr_is_contender(sweep, choice, point)) continue;
         for (size_t i = 0; i < choice->objective_count; i++) {
             const double merit = rdr_sweep_merit(sweep, point, choice->objectives[i].key);
             all[count].costs[i] = isnan(merit)                     ? INFINITY

@@ -1,4 +1,5 @@
 #include "photonics/published_rates.h"
+#include "result/key_unit.h"
 #include "study/constraint.h"
 #include "study/sweep/view.h"
 

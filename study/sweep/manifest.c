@@ -108,14 +108,13 @@ static bool read_axis(rdr_sweep *sweep, json_t *entry, rdr_sweep_axis *axis) {
 }
 
 static bool read_fields(rdr_sweep *sweep, json_t *manifest) {
-    enum { MOST_AXES = 32 };
     const char *fingerprint = NULL, *command = NULL, *scenario = NULL;
     json_t *constraints = NULL, *objectives = NULL, *plot = NULL, *axes = NULL;
     if (json_unpack(manifest, "{sssssososososs}", "fingerprint", &fingerprint, "command", &command,
                     "constraints", &constraints, "objectives", &objectives, "plot", &plot, "axes",
                     &axes, "scenario", &scenario) != 0 ||
         strlen(fingerprint) != 16 || fingerprint[strspn(fingerprint, "0123456789abcdef")] ||
-        json_array_size(axes) > MOST_AXES)
+        json_array_size(axes) > RDR_MOST_AXES)
         return false;
     rdr_explore_params *explore = &sweep->explore;
     sweep->fingerprint = keep(sweep, fingerprint);

@@ -9,13 +9,9 @@ static const struct {
 } looks[STANDINGS] = {
     {"design", RDR_POINTS}, {"on the Pareto front", RDR_RINGS}, {"ruled out", RDR_CROSSES}};
 
-/* The usual objectives leave out a link that does not close. */
 static bool stands(const rdr_sweep_view *view, size_t point, standing kind) {
-    const rdr_sweep *sweep = view->sweep;
     if (kind == ON_FRONT) return view->choice.on_front[point];
-    const bool is_dead = sweep->explore.objective_count == 0 &&
-                         rdr_sweep_value(sweep, point, rdr_sweep_column(sweep, "ring.closes")) == 0;
-    return (view->choice.feasible[point] && !is_dead) == (kind == MEETS);
+    return rdr_is_contender(view->sweep, &view->choice, point) == (kind == MEETS);
 }
 
 void rdr_plot_front(const rdr_sweep_view *view) {

@@ -6,7 +6,7 @@
 #include <gsl/gsl_sort_double.h>
 #include <string.h>
 
-enum { MOST_PANELS = 36, MOST_LINES = 8, MOST_NAMED_CELLS = 6, MOST_AXES = 32 };
+enum { MOST_PANELS = 36, MOST_LINES = 8, MOST_NAMED_CELLS = 6 };
 
 /* A grid axis as drawn: its values in rising order, each in the middle of a cell. */
 typedef struct {
@@ -85,7 +85,8 @@ static const char *in_lower_case(rdr_arena *arena, const char *key) {
     return lower ? lower : label;
 }
 
-static bool link_is_open(const rdr_sweep *sweep, size_t point) {
+/* Its budget does not close. */
+static bool link_is_dead(const rdr_sweep *sweep, size_t point) {
     const char *status = sweep->points[point].status;
     return (status && strstr(status, "does not close")) ||
            rdr_sweep_value(sweep, point, rdr_sweep_column(sweep, "ring.closes")) == 0;
@@ -101,15 +102,15 @@ static void mark_published_rates(rdr_panel *panel, const side *along, bool is_x)
                              (rdr_range){along->edges[0], along->edges[along->count]}, is_x);
 }
 
-/* Without `y`, or where a whole column is open, the shade runs the panel's height. */
-static void shade_open_links(const rdr_sweep_view *view, rdr_panel *panel, const side *x,
+/* Without `y`, or where a whole column is dead, the shade runs the panel's height. */
+static void shade_dead_links(const rdr_sweep_view *view, rdr_panel *panel, const side *x,
                              const side *y, size_t base) {
     const size_t rows = y ? y->count : 1;
     rdr_span *boxes = RDR_NEW(&view->sweep->arena, rdr_span, x->count * rows);
     size_t count = 0;
     for (size_t i = 0; boxes && i < x->count; i++) {
         for (size_t j = 0; j < rows; j++) {
-            if (!link_is_open(view->sweep, base + x->offsets[i] + (y ? y->offsets[j] : 0)))
+            if (!link_is_dead(view->sweep, base + x->offsets[i] + (y ? y->offsets[j] : 0)))
                 continue;
             const rdr_span box = {x->edges[i], y ? y->edges[j] : -INFINITY, x->edges[i + 1],
                                   y ? y->edges[j + 1] : INFINITY};
@@ -144,9 +145,9 @@ static void draw_series(const rdr_sweep_view *view, rdr_panel *panel, const char
         rdr_panel_bars(panel, label, values, false);
 }
 
-static bool is_open_throughout(const rdr_sweep *sweep, const side *along, size_t base) {
+static bool is_dead_throughout(const rdr_sweep *sweep, const side *along, size_t base) {
     for (size_t i = 0; i < along->count; i++)
-        if (!link_is_open(sweep, base + along->offsets[i])) return false;
+        if (!link_is_dead(sweep, base + along->offsets[i])) return false;
     return true;
 }
 
@@ -191,7 +192,7 @@ static void plot_lines(const rdr_sweep_view *view, const side *x, const side *se
                     .label;
             draw_series(view, panel,
                         rdr_arena_printf(arena, "%s %s%s", rdr_key_label(series->axis->key), value,
-                                         is_open_throughout(sweep, x, series->offsets[j])
+                                         is_dead_throughout(sweep, x, series->offsets[j])
                                              ? " (link does not close)"
                                              : ""),
                         x, series->offsets[j], key, 0.5);
@@ -200,7 +201,7 @@ static void plot_lines(const rdr_sweep_view *view, const side *x, const side *se
         for (int tail = 0; tail < 2 && !series && sweep->samples > 1; tail++)
             draw_series(view, panel, "5th and 95th percentiles", x, 0, key, tail ? 0.95 : 0.05);
         if (!series || strcmp(x->axis->key, "photonics.ring.q") == 0)
-            shade_open_links(view, panel, x, NULL, 0);
+            shade_dead_links(view, panel, x, NULL, 0);
         mark_published_rates(panel, x, true);
     }
 }
@@ -259,7 +260,7 @@ static void draw_map(const rdr_sweep_view *view, rdr_figure *figure, rdr_panel_d
     def.y.min = y->edges[0], def.y.max = y->edges[y->count];
     rdr_panel *panel = rdr_figure_add_panel(figure, &def);
     rdr_panel_heat_map(panel, x->edges, x->count, y->edges, y->count, values);
-    shade_open_links(view, panel, x, y, base);
+    shade_dead_links(view, panel, x, y, base);
     draw_contour(view, panel, x, y, base);
     if (sweep->explore.constraint_count > 0) cross_out_misses(view, panel, x, y, base);
     mark_published_rates(panel, x, true);
@@ -331,7 +332,7 @@ static bool draws_better(const rdr_sweep_axis *a, const rdr_sweep_axis *b) {
 
 void rdr_plot_sweep(const rdr_sweep_view *view) {
     const rdr_sweep *sweep = view->sweep;
-    size_t grid[MOST_AXES], count = 0;
+    size_t grid[RDR_MOST_AXES], count = 0;
     for (size_t i = 0; i < sweep->axis_count; i++) {
         if (sweep->axes[i].random || sweep->axes[i].count < 2) continue;
         size_t at = count++;

@@ -1,3 +1,4 @@
+#include "result/key_unit.h"
 #include "result/sheet.h"
 #include "study/constraint.h"
 #include "study/sweep/view.h"
@@ -41,8 +42,7 @@ static void add_columns(rdr_sheet *sheet, const rdr_sweep *sweep, const char *co
         rdr_sheet_column_as(sheet, keys[i], rdr_key_label(keys[i]), rdr_key_dimension(keys[i]));
 }
 
-static void add_cells(rdr_sheet *sheet, const rdr_sweep *sweep, size_t point,
-                      const char *const *keys, size_t key_count) {
+static void add_axis_cells(rdr_sheet *sheet, const rdr_sweep *sweep, size_t point) {
     for (size_t i = 0; i < sweep->axis_count; i++) {
         const rdr_axis_value *value = &sweep->axes[i].values[rdr_sweep_position(sweep, point, i)];
         if (isfinite(value->number))
@@ -50,8 +50,13 @@ static void add_cells(rdr_sheet *sheet, const rdr_sweep *sweep, size_t point,
         else
             rdr_sheet_text(sheet, value->label);
     }
+}
+
+static void add_shown_cells(rdr_sheet *sheet, const rdr_sweep *sweep, size_t point,
+                            const char *const *keys, size_t key_count) {
+    add_axis_cells(sheet, sweep, point);
     for (size_t i = 0; i < key_count; i++)
-        rdr_sheet_number(sheet, rdr_sweep_value(sweep, point, rdr_sweep_column(sweep, keys[i])));
+        rdr_sheet_number(sheet, rdr_plotted_value(sweep, point, keys[i]));
 }
 
 static void tabulate(const rdr_sweep_view *view) {
@@ -68,7 +73,10 @@ static void tabulate(const rdr_sweep_view *view) {
     rdr_sheet_column(sheet, "status", NULL);
     for (size_t point = 0; point < sweep->point_count; point++) {
         if (!sweep->points[point].status) continue;
-        add_cells(sheet, sweep, point, keys, count);
+        add_axis_cells(sheet, sweep, point);
+        for (size_t i = 0; i < count; i++)
+            rdr_sheet_number(sheet,
+                             rdr_sweep_value(sweep, point, rdr_sweep_column(sweep, keys[i])));
         rdr_sheet_integer(sheet, view->choice.feasible[point]);
         rdr_sheet_integer(sheet, view->choice.on_front[point]);
         rdr_sheet_text(sheet, sweep->points[point].status);
@@ -85,7 +93,7 @@ static void show_points(const rdr_sweep_view *view) {
         rdr_sheet_column(sheet, "status", "Status");
         for (size_t point = 0; point < sweep->point_count; point++) {
             if (!sweep->points[point].status) continue;
-            add_cells(sheet, sweep, point, view->metrics, view->metric_count);
+            add_shown_cells(sheet, sweep, point, view->metrics, view->metric_count);
             rdr_sheet_text(sheet, !rdr_point_succeeded(&sweep->points[point]) ? "failed"
                                   : rdr_never_recovers(sweep, point)          ? "a stall never ends"
                                   : choice->feasible[point]                   ? "ok"
@@ -100,7 +108,8 @@ static void show_points(const rdr_sweep_view *view) {
     if (choice->front_count <= MOST_SHOWN_ROWS) rdr_sheet_show(front, "The Pareto front");
     add_columns(front, sweep, keys, choice->objective_count);
     for (size_t point = 0; point < sweep->point_count; point++)
-        if (choice->on_front[point]) add_cells(front, sweep, point, keys, choice->objective_count);
+        if (choice->on_front[point])
+            add_shown_cells(front, sweep, point, keys, choice->objective_count);
 }
 
 static size_t count_points(const rdr_sweep *sweep, const char *key, double value) {
@@ -149,17 +158,21 @@ static void pass_on_remarks(const rdr_sweep_view *view) {
 
 static void headline(const rdr_sweep_view *view, size_t failed) {
     rdr_sweep *sweep = view->sweep;
-    if (failed == sweep->done || view->metric_count == 0) {
+    const char *key = view->metric_count > 0 ? view->metrics[view->metric_count - 1] : NULL;
+    double least = INFINITY, most = -INFINITY;
+    size_t bounded = 0, unbounded = 0;
+    for (size_t point = 0; key && point < sweep->point_count; point++) {
+        const double merit = rdr_sweep_merit(sweep, point, key);
+        unbounded += isinf(merit) != 0;
+        if (!isfinite(merit)) continue;
+        bounded++;
+        least = fmin(least, merit);
+        most = fmax(most, merit);
+    }
+    if (bounded + unbounded == 0) {
         rdr_result_headline(view->job->result, "Of %zu points, %zu ran and %zu failed.",
                             sweep->point_count, sweep->done - failed, failed);
         return;
-    }
-    const char *key = view->metrics[view->metric_count - 1];
-    const int32_t column = rdr_sweep_column(sweep, key);
-    double least = NAN, most = NAN;
-    for (size_t point = 0; point < sweep->point_count; point++) {
-        least = fmin(least, rdr_sweep_value(sweep, point, column));
-        most = fmax(most, rdr_sweep_value(sweep, point, column));
     }
     const char *tail = "";
     if (sweep->explore.constraint_count > 0)
@@ -168,10 +181,19 @@ static void headline(const rdr_sweep_view *view, size_t failed) {
     else if (rdr_sweep_column(sweep, "stalls.count") >= 0)
         tail = rdr_arena_printf(&sweep->arena, "; %zu are free of stalls",
                                 count_points(sweep, "stalls.windows", 0));
-    rdr_result_headline(view->job->result, "%s runs from %s to %s over %zu points%s.",
-                        rdr_key_label(key), rdr_format_quantity(least, rdr_key_dimension(key)).text,
-                        rdr_format_quantity(most, rdr_key_dimension(key)).text,
-                        sweep->done - failed, tail ? tail : "");
+    const char *endless =
+        unbounded ? rdr_arena_printf(&sweep->arena, ", and is infinite at %zu more", unbounded)
+                  : "";
+    if (!tail || !endless) return;
+    if (bounded == 0)
+        rdr_result_headline(view->job->result, "%s is infinite at all %zu points%s.",
+                            rdr_key_label(key), unbounded, tail);
+    else
+        rdr_result_headline(view->job->result, "%s runs from %s to %s over %zu point%s%s%s.",
+                            rdr_key_label(key),
+                            rdr_format_quantity(least, rdr_key_dimension(key)).text,
+                            rdr_format_quantity(most, rdr_key_dimension(key)).text, bounded,
+                            bounded == 1 ? "" : "s", endless, tail);
 }
 
 static void summarise(const rdr_sweep_view *view) {

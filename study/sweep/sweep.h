@@ -8,6 +8,8 @@
 
 #include <jansson.h>
 
+enum { RDR_MOST_AXES = 32 }; /**< As many as a scenario's `sweep` takes. */
+
 typedef struct {
     const char *status;   /**< NULL until it is done; "ok"; or why it failed. */
     const double *values; /**< By column; it lacks those from `value_count` on. */

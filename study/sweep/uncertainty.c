@@ -1,5 +1,6 @@
 /* What a sweep's random axes do to its results: percentiles, and which inputs matter. */
 #include "result/figure.h"
+#include "result/key_unit.h"
 #include "result/sheet.h"
 #include "study/constraint.h"
 #include "study/sweep/view.h"
@@ -8,7 +9,7 @@
 #include <gsl/gsl_statistics_double.h>
 #include <stdlib.h>
 
-enum { MOST_AXES = 32, MOST_SHOWN_CELLS = 10 };
+enum { MOST_SHOWN_CELLS = 10 };
 static const struct {
     const char *key;
     double share;
@@ -101,7 +102,7 @@ static double rank_correlation(const rdr_sweep *sweep, size_t axis, const char *
 static void rank_inputs(const rdr_sweep_view *view, const char *key, rdr_sheet *sheet,
                         rdr_figure *figure, double *work) {
     const rdr_sweep *sweep = view->sweep;
-    influence inputs[MOST_AXES];
+    influence inputs[RDR_MOST_AXES];
     size_t count = 0;
     for (size_t axis = 0; axis < sweep->axis_count; axis++)
         if (sweep->axes[axis].random)
@@ -110,8 +111,8 @@ static void rank_inputs(const rdr_sweep_view *view, const char *key, rdr_sheet *
     qsort(inputs, count, sizeof *inputs, stronger_first);
     rdr_group *group =
         rdr_group_named(rdr_group_at(rdr_result_summary(view->job->result), "uncertainty"), key);
-    const char *names[MOST_AXES];
-    double bars[MOST_AXES];
+    const char *names[RDR_MOST_AXES];
+    double bars[RDR_MOST_AXES];
     for (size_t i = 0; i < count; i++) {
         rdr_group *entry = rdr_group_append(group, "ranking");
         rdr_put_text(entry, "key", inputs[i].key);

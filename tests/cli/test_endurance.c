@@ -155,6 +155,32 @@ static void compare_lists_every_tuner_even_one_that_never_finishes(void **state)
            summary_number("tuners.ferroelectric.endurance.iterations_to_first_failure") > 0);
 }
 
+static void iterations_that_differ_a_little_count_like_equal_ones(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {{"endurance", "endurance.per_iteration.writes"},
+                                           {"run", "endurance.iterations_to_first_failure"},
+                                           {"stalls", "energy.tuning_j"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const char *tuner =
+            i == 1 ? "photonics.tuner.kind=ferroelectric" : "photonics.tuner.kind=thermo-optic";
+        double figures[2];
+        for (size_t varies = 0; varies < 2; varies++) {
+            SIMULATE(cases[i][0], "two-gpus", "--set", "simulation.coupling=staged", "--set", tuner,
+                     "--set", varies ? "workload.jitter=0.001 %" : "workload.jitter=0 %");
+            figures[varies] = summary_number(cases[i][1]);
+        }
+        ASSERT_RELATIVE(cases[i][1], figures[1], figures[0], 1e-3);
+    }
+}
+
+static void a_count_without_wear_meets_any_lifetime(void **state) {
+    (void)state;
+    /* The fastest trackers have no stall windows, so by that count nothing wears. */
+    SIMULATE("limit", "tile-mixtral", "--set", "photonics.tuner.kind=ferroelectric", "--set",
+             "limit={points: 3, target: endurance.by_count.windows.days_to_first_failure >= 1e-6}");
+    ASSERT(summary_flag("limit.met_at_from") && summary_flag("limit.met_at_to"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_study_s_timelines_give_its_windows),
@@ -166,6 +192,8 @@ int main(void) {
         cmocka_unit_test(a_steady_heater_spends_its_bias),
         cmocka_unit_test(tuner_presets_hold_the_rates_that_plots_mark),
         cmocka_unit_test(compare_lists_every_tuner_even_one_that_never_finishes),
+        cmocka_unit_test(iterations_that_differ_a_little_count_like_equal_ones),
+        cmocka_unit_test(a_count_without_wear_meets_any_lifetime),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -299,6 +299,40 @@ static void limit_takes_an_endless_stall_or_life_as_infinite(void **state) {
     ASSERT(!summary_flag("limit.met_at_from") && summary_flag("limit.met_at_to"));
 }
 
+static void a_figure_that_the_command_lacks_meets_no_constraint(void **state) {
+    (void)state;
+    const char *axis = "sweep.photonics.ring.q=[8000, 9000]";
+    ASSERT_FAILS(2, "`ringdrift stalls` counts no wear", "sweep", "tile-qwen", "--set", axis,
+                 "--set", "photonics.tuner.kind=ferroelectric", "--set",
+                 "explore.constraints=[endurance.iterations_to_first_failure >= 1e30]");
+    ASSERT_FAILS(2, "no point has a result \"population.yield\"", "sweep", "tile-qwen", "--set",
+                 axis, "--set", "explore={command: ring, constraints: [population.yield >= 1]}");
+    ASSERT_FAILS(2, "gives no number", "limit", "tile-qwen", "--set", "explore.command=stalls",
+                 "--set", "limit={points: 2, target: endurance.days_to_first_failure >= 1}");
+}
+
+static void a_constraint_takes_the_unit_that_a_table_shows(void **state) {
+    (void)state;
+    /* Each of the two GPUs sends the other 8 GB. */
+    SIMULATE(
+        "sweep", "two-gpus", "--set", "sweep.network.link.latency=[1 us, 2 us]", "--set",
+        "explore={command: network, constraints: [network.bytes > 15 GB, network.bytes < 17 GB]}");
+    ASSERT_NEAR("feasible", summary_number("sweep.feasible"), 2, 0);
+}
+
+static void what_never_ends_is_not_shown_as_zero(void **state) {
+    (void)state;
+    const char *out =
+        RUN("sweep", "tile-mixtral", "--set", "sweep.photonics.tuner.rate=[1e-6 K/ms, 0.0625 K/ms]")
+            .out;
+    ASSERT_CONTAINS(out, "over 1 point, and is infinite at 1 more");
+    ASSERT(!strstr(out, " 0 s"));
+    out = RUN("sweep", "two-gpus", "--set", "sweep.photonics.ring.q=[8000, 9000]", "--set",
+              "explore.plot=[endurance.iterations_to_first_failure]")
+              .out;
+    ASSERT_CONTAINS(out, "Iterations to first failure is infinite at all 2 points");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(points_equal_single_runs_to_the_last_digit),
@@ -312,6 +346,9 @@ int main(void) {
         cmocka_unit_test(a_ring_that_never_recovers_and_a_dead_link_are_not_recommended),
         cmocka_unit_test(limit_finds_the_required_rate_and_both_ends_of_a_window),
         cmocka_unit_test(limit_takes_an_endless_stall_or_life_as_infinite),
+        cmocka_unit_test(a_figure_that_the_command_lacks_meets_no_constraint),
+        cmocka_unit_test(a_constraint_takes_the_unit_that_a_table_shows),
+        cmocka_unit_test(what_never_ends_is_not_shown_as_zero),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -74,6 +74,50 @@ static void the_library_gives_the_program_s_summary(void **state) {
                    "unknown command");
 }
 
+static void check_reads_the_cluster_and_the_limit(void **state) {
+    (void)state;
+    const char *jobs = test_file("jobs.csv", "name,gpus,compute_s\na,two,1\n");
+    ASSERT_FAILS(2, "jobs.csv:2", "check", "--set", text_of("cluster.jobs_file=%s", jobs),
+                 "two-gpus");
+    ASSERT_FAILS(2, "is no policy", "check", "contended", "--set", "cluster.policy=unfair");
+    ASSERT_FAILS(2, "and the cluster has 4", "check", "contended", "--set", "cluster.gpus=4");
+    ASSERT_FAILS(2, "limit.target", "check", "two-gpus", "--set", "limit.target=fast");
+    ASSERT_FAILS(2, "limit.key", "check", "two-gpus", "--set", "limit.key=photonics.rate");
+}
+
+static void a_key_that_any_run_uses_is_not_called_unused(void **state) {
+    (void)state;
+    static const char *const cases[][3] = {
+        {"compare", "two-gpus", "photonics.tuner.ferroelectric.states=64"},
+        {"endurance", "tile-qwen", "photonics.tuner.ferroelectric.range=3 nm"},
+        {"fabrics", "two-gpus", "network.fat_tree.tiers=2"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const char *const *each = cases[i];
+        ASSERT_CONTAINS(RUN("check", each[1], "--set", each[2]).err, "has no effect");
+        const program_output run =
+            RUN(each[0], each[1], "--set", each[2], "--set", "simulation.assumed_all_to_all=1 s",
+                "--set", "endurance.mission.duration=1 h");
+        ASSERT(run.status == 0);
+        const char *note = strstr(run.err, "assumed_all_to_all: has no effect");
+        ASSERT(note && strstr(run.err, "has no effect") == strstr(note, "has no effect"));
+        ASSERT(!strstr(strchr(note, '\n'), "has no effect"));
+    }
+    const program_output run =
+        RUN("optimize", "topology", "two-gpus", "--set", "network.direct.paths=2");
+    ASSERT(run.status == 0 && !strstr(run.err, "has no effect"));
+}
+
+static void messages_name_only_what_the_user_can_act_on(void **state) {
+    (void)state;
+    ASSERT_CONTAINS(RUN("fabrics", "two-gpus", "--set", "simulation.iterations=1").err,
+                    "raise simulation.iterations");
+    ASSERT_CONTAINS(
+        RUN("limit", "tile-qwen", "--set", "limit={key: photonics.budget, points: 2}").err,
+        "the first: photonics.budget: 1.6");
+    ASSERT_CONTAINS(RUN("compare", "two-gpus", "--set", "compare.tuners=[ferroelectric]").out,
+                    "with the ferroelectric tuner.\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_input_names_its_file_line_and_key),
@@ -82,6 +126,9 @@ int main(void) {
         cmocka_unit_test(a_printed_preset_is_a_valid_scenario),
         cmocka_unit_test(flows_come_back_with_their_finish_times),
         cmocka_unit_test(the_library_gives_the_program_s_summary),
+        cmocka_unit_test(check_reads_the_cluster_and_the_limit),
+        cmocka_unit_test(a_key_that_any_run_uses_is_not_called_unused),
+        cmocka_unit_test(messages_name_only_what_the_user_can_act_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

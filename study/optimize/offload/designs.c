@@ -1,5 +1,7 @@
 #include "study/optimize/offload/designs.h"
 
+#include "study/variant.h"
+
 #include <stdio.h>
 
 enum { REFINEMENTS = 2 };
@@ -157,6 +159,7 @@ static rdr_status estimate(const rdr_job *job, rdr_trial *trial, rdr_error *err)
                             "experts are offloaded only in inference, and this scenario trains; "
                             "set this to prefill or decode");
     RDR_TRY(rdr_trial_open(job, &(rdr_proposal){.sets = best, .set_count = 1}, trial, err));
+    rdr_retract_unused(job, trial->scenario);
     return rdr_job_graph(&trial->job, err);
 }
 

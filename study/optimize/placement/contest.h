@@ -43,8 +43,5 @@ void rdr_contest_clear(rdr_contest *contest);
 /** The picture of load and stall on each GPU. */
 rdr_status rdr_plot_gpus(const rdr_designer *designer, const rdr_entry *before,
                          const rdr_entry *after, rdr_error *err);
-/** By rank, its tokens in `layer` over the mean rank's. */
-void rdr_relative_loads(const rdr_designer *designer, rdr_design design, int32_t layer,
-                        double *by_rank);
 
 #endif

@@ -76,6 +76,17 @@ void rdr_sum_by_rank(rdr_expert_layout layout, const double *by_expert, int32_t 
     }
 }
 
+void rdr_relative_loads(const rdr_designer *designer, rdr_design design, int32_t layer,
+                        double *by_rank) {
+    const rdr_expert_survey *survey = &designer->survey;
+    rdr_sum_by_rank(design.layouts[layer], survey->layers[layer].tokens, survey->ranks, by_rank);
+    double total = 0;
+    for (int32_t rank = 0; rank < survey->ranks; rank++)
+        total += by_rank[rank];
+    for (int32_t rank = 0; rank < survey->ranks; rank++)
+        by_rank[rank] *= survey->ranks / total;
+}
+
 rdr_expert_layout rdr_layout_from(rdr_designer *designer, const int32_t *rank_of) {
     rdr_slot *slots = RDR_NEW(&designer->arena, rdr_slot, designer->survey.experts);
     for (int32_t expert = 0; slots && expert < designer->survey.experts; expert++)

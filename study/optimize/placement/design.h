@@ -31,6 +31,9 @@ const int32_t *rdr_designer_group(const rdr_designer *designer, int32_t stage, i
 /** Shares `by_expert` among the replicas of `layout`, and sums it by rank. */
 void rdr_sum_by_rank(rdr_expert_layout layout, const double *by_expert, int32_t ranks,
                      double *by_rank);
+/** By rank, its tokens in `layer` over the mean rank's. */
+void rdr_relative_loads(const rdr_designer *designer, rdr_design design, int32_t layer,
+                        double *by_rank);
 /** A layout without replicas. Its slots are NULL if out of memory. */
 rdr_expert_layout rdr_layout_from(rdr_designer *designer, const int32_t *rank_of);
 bool rdr_designs_equal(const rdr_designer *designer, rdr_design a, rdr_design b);

@@ -8,17 +8,6 @@ typedef struct {
     double *load, *stalled_s, *stalled_ms; /* By GPU. */
 } profile;
 
-void rdr_relative_loads(const rdr_designer *designer, rdr_design design, int32_t layer,
-                        double *by_rank) {
-    const rdr_expert_survey *survey = &designer->survey;
-    rdr_sum_by_rank(design.layouts[layer], survey->layers[layer].tokens, survey->ranks, by_rank);
-    double total = 0;
-    for (int32_t rank = 0; rank < survey->ranks; rank++)
-        total += by_rank[rank];
-    for (int32_t rank = 0; rank < survey->ranks; rank++)
-        by_rank[rank] *= survey->ranks / total;
-}
-
 /* A sum over the layers would hide the unevenness that holds each of them up. */
 static void find_loads(const rdr_designer *designer, rdr_design design, double *by_gpu) {
     const rdr_expert_survey *survey = &designer->survey;
