@@ -63,7 +63,7 @@ static void print_values(console *out, const rdr_result *result) {
 /* Line 0 is the header. */
 static const char *sheet_text(const rdr_sheet *sheet, size_t line, size_t column,
                               rdr_display *room) {
-    const rdr_field *field = &sheet->columns[column];
+    const rdr_shown_field *field = &sheet->columns[column];
     if (line == 0) return field->label;
     return rdr_display_cell(rdr_sheet_cell(sheet, line - 1, column), field, room);
 }

@@ -23,7 +23,7 @@ static const char *grouped_digits(int64_t value, rdr_display *room) {
     return room->text;
 }
 
-const char *rdr_display_cell(rdr_cell cell, const rdr_field *field, rdr_display *room) {
+const char *rdr_display_cell(rdr_cell cell, const rdr_shown_field *field, rdr_display *room) {
     if (cell.kind == RDR_CELL_TEXT) return cell.text;
     const double value = cell.kind == RDR_CELL_INTEGER ? (double)cell.integer : cell.number;
     if (!isfinite(value)) return absent;
@@ -39,7 +39,8 @@ const char *rdr_display_cell(rdr_cell cell, const rdr_field *field, rdr_display 
     return room->text;
 }
 
-static const char *display_scalar(const json_t *value, const rdr_field *field, rdr_display *room) {
+static const char *display_scalar(const json_t *value, const rdr_shown_field *field,
+                                  rdr_display *room) {
     if (json_is_string(value)) return json_string_value(value);
     if (json_is_boolean(value)) return json_is_true(value) ? "yes" : "no";
     if (!json_is_number(value)) return absent;
@@ -49,7 +50,8 @@ static const char *display_scalar(const json_t *value, const rdr_field *field, r
     return rdr_display_cell(cell, field, room);
 }
 
-const char *rdr_display_value(const rdr_result *result, const rdr_field *field, rdr_display *room) {
+const char *rdr_display_value(const rdr_result *result, const rdr_shown_field *field,
+                              rdr_display *room) {
     const json_t *value = rdr_result_find(result, field->key);
     if (!value) return NULL;
     if (!json_is_array(value)) return display_scalar(value, field, room);

@@ -9,9 +9,10 @@ typedef struct {
 } rdr_display;
 
 /** A number in a handy unit; text as it is. The result may point into `room`. */
-const char *rdr_display_cell(rdr_cell cell, const rdr_field *field, rdr_display *room);
+const char *rdr_display_cell(rdr_cell cell, const rdr_shown_field *field, rdr_display *room);
 /** The same for the summary's value; NULL if the summary has none. */
-const char *rdr_display_value(const rdr_result *result, const rdr_field *field, rdr_display *room);
+const char *rdr_display_value(const rdr_result *result, const rdr_shown_field *field,
+                              rdr_display *room);
 
 /** Whether a column holds any number, and so lines up on the right. */
 bool rdr_column_is_numeric(const rdr_sheet *sheet, size_t column);

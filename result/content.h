@@ -12,7 +12,7 @@
 typedef struct {
     const char *key, *label;
     rdr_dimension dimension; /**< RDR_DIM_NONE leaves it to the end of `key`. */
-} rdr_field;
+} rdr_shown_field;
 
 typedef struct {
     const char *name, *bytes; /**< A NUL follows the bytes. */
@@ -38,7 +38,7 @@ struct rdr_sheet {
     rdr_result *result;
     rdr_sheet *next;
     const char *name, *title; /**< Shown only if it has a title. */
-    rdr_field *columns;
+    rdr_shown_field *columns;
     size_t column_count, column_capacity;
     /* Nine bytes a cell. */
     rdr_packed_cell *cells;
@@ -102,7 +102,7 @@ struct rdr_result {
     rdr_group summary;
     json_t *held; /**< Every group handed out, so that one outlives the replacement of its key. */
     rdr_notes notes, assumptions;
-    rdr_field *shown;
+    rdr_shown_field *shown;
     size_t shown_count, shown_capacity;
     rdr_attachment *attachments;
     size_t attachment_count, attachment_capacity;

@@ -95,7 +95,7 @@ void rdr_result_show_as(rdr_result *result, const char *label, const char *key,
         result->arena.failed = true;
         return;
     }
-    result->shown[result->shown_count++] = (rdr_field){
+    result->shown[result->shown_count++] = (rdr_shown_field){
         rdr_result_keep(result, key), rdr_result_keep(result, label ? label : key), dimension};
 }
 

@@ -25,11 +25,21 @@ void rdr_sheet_column_as(rdr_sheet *sheet, const char *name, const char *label,
     }
     const char *key = rdr_result_keep(sheet->result, name ? name : "");
     sheet->columns[sheet->column_count++] =
-        (rdr_field){key, label ? rdr_result_keep(sheet->result, label) : key, dimension};
+        (rdr_shown_field){key, label ? rdr_result_keep(sheet->result, label) : key, dimension};
 }
 
 void rdr_sheet_column(rdr_sheet *sheet, const char *name, const char *label) {
     rdr_sheet_column_as(sheet, name, label, RDR_DIM_NONE);
+}
+
+void rdr_sheet_columns(rdr_sheet *sheet, const char *const *names, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        rdr_sheet_column(sheet, names[i], NULL);
+}
+
+void rdr_sheet_labelled_columns(rdr_sheet *sheet, const char *const (*columns)[2], size_t count) {
+    for (size_t i = 0; i < count; i++)
+        rdr_sheet_column(sheet, columns[i][0], columns[i][1]);
 }
 
 static inline bool hold_cells(rdr_sheet *sheet, size_t count) {

@@ -15,7 +15,10 @@ void rdr_sheet_show(rdr_sheet *sheet, const char *title);
  *  @param name   The CSV header, ending with its unit as a summary key does.
  *  @param label  The header for people; NULL uses `name`. */
 void rdr_sheet_column(rdr_sheet *sheet, const char *name, const char *label);
-/** The same for a name that has no unit at its end, such as a sweep's axis. */
+/** Several, for a table that is not shown; and for one that is, each as a name and a label. */
+void rdr_sheet_columns(rdr_sheet *sheet, const char *const *names, size_t count);
+void rdr_sheet_labelled_columns(rdr_sheet *sheet, const char *const (*columns)[2], size_t count);
+/** One with a name that has no unit at its end, such as a sweep's axis. */
 void rdr_sheet_column_as(rdr_sheet *sheet, const char *name, const char *label,
                          rdr_dimension dimension);
 

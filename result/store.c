@@ -183,8 +183,8 @@ static void pass_figure(tape *t, rdr_figure figure) {
     }
 }
 
-static rdr_field pass_field(tape *t, const rdr_field *fields, size_t index) {
-    rdr_field field = t->out && fields ? fields[index] : (rdr_field){0};
+static rdr_shown_field pass_field(tape *t, const rdr_shown_field *fields, size_t index) {
+    rdr_shown_field field = t->out && fields ? fields[index] : (rdr_shown_field){0};
     field.key = pass_text(t, field.key);
     field.label = pass_text(t, field.label);
     field.dimension = (rdr_dimension)pass_whole(t, field.dimension, RDR_DIM_COUNT - 1);
@@ -209,7 +209,7 @@ static void pass_sheet(tape *t, rdr_sheet sheet) {
     rdr_sheet_show(made, title);
     const size_t columns = pass_count(t, sheet.column_count);
     for (size_t i = 0; i < columns && !t->broken; i++) {
-        const rdr_field field = pass_field(t, sheet.columns, i);
+        const rdr_shown_field field = pass_field(t, sheet.columns, i);
         rdr_sheet_column_as(made, field.key, field.label, field.dimension);
     }
     const size_t cells = pass_count(t, sheet.cell_count);
@@ -232,7 +232,7 @@ static void pass_contents(tape *t, const rdr_result *from) {
     pass_notes(t, &from->assumptions, rdr_result_assumptions(t->into));
     const size_t shown = pass_count(t, from->shown_count);
     for (size_t i = 0; i < shown && !t->broken; i++) {
-        const rdr_field field = pass_field(t, from->shown, i);
+        const rdr_shown_field field = pass_field(t, from->shown, i);
         rdr_result_show_as(t->into, field.label, field.key, field.dimension);
     }
     const size_t attached = pass_count(t, from->attachment_count);

@@ -106,8 +106,7 @@ static void present_trade(const rdr_job *job, rdr_wear_study *study, double rang
                                           "iterations_to_first_failure"};
     double states[TRIED], y[2][TRIED];
     rdr_sheet *sheet = rdr_result_add_sheet(job->result, "states");
-    for (size_t i = 0; i < RDR_COUNT(columns); i++)
-        rdr_sheet_column(sheet, columns[i], NULL);
+    rdr_sheet_columns(sheet, columns, RDR_COUNT(columns));
     for (size_t i = 0; i < TRIED; i++) {
         const rdr_wear_totals *worst = &study->devices[1 + i].worst;
         const rdr_ring_fleet fleet = rdr_wear_study_fleet(job, study, 1 + i, count, true);

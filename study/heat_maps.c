@@ -126,8 +126,7 @@ static void tabulate(studio *in, const rdr_field *field) {
     static const char *const columns[] = {"layer",   "x_m",      "y_m",
                                           "width_m", "height_m", "temperature_c"};
     rdr_sheet *sheet = rdr_result_add_sheet(in->job->result, "heat_map");
-    for (size_t i = 0; i < RDR_COUNT(columns); i++)
-        rdr_sheet_column(sheet, columns[i], NULL);
+    rdr_sheet_columns(sheet, columns, RDR_COUNT(columns));
     for (size_t l = 0; l < in->layer_count; l++) {
         const double *mean_c = flatten(field, in->layers[l], &in->arena);
         for (size_t i = 0; mean_c && i < field->cells[0] * field->cells[1]; i++) {

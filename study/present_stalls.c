@@ -16,8 +16,7 @@ static void tabulate_windows(const rdr_job *job, const rdr_observer *observer) {
     if (log->window_count)
         qsort(log->windows, log->window_count, sizeof *log->windows, compare_windows);
     rdr_sheet *sheet = rdr_result_add_sheet(job->result, "stalls");
-    for (size_t i = 0; i < RDR_COUNT(columns); i++)
-        rdr_sheet_column(sheet, columns[i], NULL);
+    rdr_sheet_columns(sheet, columns, RDR_COUNT(columns));
     for (size_t i = 0; i < log->window_count; i++) {
         const rdr_window *window = &log->windows[i];
         rdr_sheet_text(sheet, observer->probes[window->probe].name);

@@ -69,7 +69,7 @@ static void fit_values(rdr_frame *frame, double pitch, double height) {
     if (data.low == 0) y->loose = (rdr_range){INFINITY, -INFINITY};
 }
 
-void rdr_plan_bars(const rdr_plan *plan, rdr_frame *frame) {
+void rdr_plan_bars(const rdr_plot_plan *plan, rdr_frame *frame) {
     rdr_arena *arena = plan->arena;
     const size_t per_group = count_piles(frame), groups = frame->def->x.category_count;
     if (per_group == 0 || groups == 0) return;

@@ -16,7 +16,7 @@ typedef struct {
     FILE *stream;
     rdr_arena *arena;
     const rdr_frame *frame;
-    rdr_layer *layer;
+    rdr_plot_layer *layer;
     size_t blocks;
 } writer;
 
@@ -229,7 +229,7 @@ static void print_layer(writer *out) {
         print_heat_map(out);
 }
 
-void rdr_plot_print_data(rdr_plan *plan, FILE *stream) {
+void rdr_plot_print_data(rdr_plot_plan *plan, FILE *stream) {
     writer out = {.stream = stream, .arena = plan->arena};
     fprintf(stream, "# The data that %s.gp draws, in the units of its axes.\n", plan->def->name);
     for (size_t f = 0; f < plan->frame_count; f++)

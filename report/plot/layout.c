@@ -12,7 +12,7 @@ static double lines_height(int32_t lines) {
     return (double)lines * RDR_LINE_HEIGHT;
 }
 
-double rdr_plan_panel_height(const rdr_plan *plan) {
+double rdr_plan_panel_height(const rdr_plot_plan *plan) {
     if (plan->columns > 1) return plan->columns == 2 ? 210 : 170;
     return plan->frame_count == 1 ? 310 : plan->frame_count == 2 ? 190 : 135;
 }
@@ -21,7 +21,7 @@ static double aspect(const rdr_frame *frame) {
     return fabs((frame->y.to - frame->y.from) / (frame->x.to - frame->x.from));
 }
 
-static void size_frame(const rdr_plan *plan, rdr_frame *frame, double width) {
+static void size_frame(const rdr_plot_plan *plan, rdr_frame *frame, double width) {
     frame->width = width;
     frame->height = rdr_plan_panel_height(plan);
     if (!frame->def->equal_scale) {
@@ -68,7 +68,7 @@ static double overhang(const rdr_frame *frame) {
     return reach;
 }
 
-static void place_across(rdr_plan *plan) {
+static void place_across(rdr_plot_plan *plan) {
     const double cell = (plan->width - 2 * RDR_PAGE_MARGIN) / (double)plan->columns;
     double left = 0, right = 0, label_left = 0;
     for (size_t i = 0; i < plan->frame_count; i++) {
@@ -98,7 +98,7 @@ static void place_across(rdr_plan *plan) {
 }
 
 /* Returns where the legend ends. gnuplot makes its columns equally wide, by counting characters. */
-static double place_legend(const rdr_plan *plan, rdr_frame *frame, double top) {
+static double place_legend(const rdr_plot_plan *plan, rdr_frame *frame, double top) {
     rdr_legend *legend = &frame->legend;
     if (legend->count == 0) return top;
     const double room = plan->width - frame->left - RDR_PAGE_MARGIN;
@@ -121,7 +121,7 @@ static double x_ticks_height(const rdr_frame *frame) {
 }
 
 /* Returns where the row ends. */
-static double place_row(const rdr_plan *plan, rdr_frame *row, size_t count, double top) {
+static double place_row(const rdr_plot_plan *plan, rdr_frame *row, size_t count, double top) {
     if (plan->columns > 1) top = place_legend(plan, row, top);
     double title_height = 0, bottom = 0;
     for (size_t i = 0; i < count; i++)
@@ -139,7 +139,7 @@ static double place_row(const rdr_plan *plan, rdr_frame *row, size_t count, doub
     return bottom;
 }
 
-void rdr_plan_layout(rdr_plan *plan) {
+void rdr_plan_layout(rdr_plot_plan *plan) {
     place_across(plan);
     const double title_room = (plan->width - 2 * RDR_PAGE_MARGIN) * RDR_FONT / RDR_TITLE_FONT;
     plan->title = rdr_fit_text(plan->arena, plan->def->title, title_room / 1.15, 3);

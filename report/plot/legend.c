@@ -21,14 +21,14 @@ static bool share_entry(const rdr_mark *a, const rdr_mark *b) {
 }
 
 /* The styles that would make `mark` look like another in some panel or legend that holds it. */
-static uint64_t styles_taken(const rdr_plan *plan, const rdr_mark *mark) {
+static uint64_t styles_taken(const rdr_plot_plan *plan, const rdr_mark *mark) {
     uint64_t taken = 0;
     for (size_t f = 0; f < plan->frame_count; f++) {
         const rdr_frame *frame = &plan->frames[f];
         uint64_t here = 0;
         bool holds_mark = false;
         for (size_t i = 0; i < frame->layer_count; i++) {
-            const rdr_layer *other = &frame->layers[i];
+            const rdr_plot_layer *other = &frame->layers[i];
             holds_mark |= share_entry(mark, other->mark);
             if (other->style == UNSTYLED || rdr_mark_is_rule(other->mark) != rdr_mark_is_rule(mark))
                 continue;
@@ -40,7 +40,7 @@ static uint64_t styles_taken(const rdr_plan *plan, const rdr_mark *mark) {
     return taken;
 }
 
-static void give_style(rdr_plan *plan, const rdr_mark *mark, size_t position) {
+static void give_style(rdr_plot_plan *plan, const rdr_mark *mark, size_t position) {
     /* Shading is grey, so it leaves the palette to the data. */
     const bool is_shade = mark->kind == RDR_MARK_BOXES && mark->box_style == RDR_SHADED;
     const uint64_t taken = styles_taken(plan, mark) | (is_shade ? UINT32_MAX : 0);
@@ -52,7 +52,7 @@ static void give_style(rdr_plan *plan, const rdr_mark *mark, size_t position) {
                 plan->frames[f].layers[i].style = style;
 }
 
-void rdr_plan_styles(rdr_plan *plan) {
+void rdr_plan_styles(rdr_plot_plan *plan) {
     for (size_t f = 0; f < plan->frame_count; f++)
         for (size_t i = 0; i < plan->frames[f].layer_count; i++)
             plan->frames[f].layers[i].style = UNSTYLED;
@@ -60,7 +60,7 @@ void rdr_plan_styles(rdr_plan *plan) {
     for (int round = 0; round < 2; round++)
         for (size_t f = 0; f < plan->frame_count; f++)
             for (size_t i = 0; i < plan->frames[f].layer_count; i++) {
-                const rdr_layer *layer = &plan->frames[f].layers[i];
+                const rdr_plot_layer *layer = &plan->frames[f].layers[i];
                 if (layer->style == UNSTYLED && takes_style(layer->mark) &&
                     (round > 0 || has_entry(layer->mark)))
                     give_style(plan, layer->mark, i);
@@ -77,10 +77,10 @@ static rdr_legend legend_of(const rdr_frame *frames, size_t frame_count, rdr_are
     size_t layers = 0;
     for (size_t f = 0; f < frame_count; f++)
         layers += frames[f].layer_count;
-    rdr_legend legend = {.entries = RDR_NEW(arena, const rdr_layer *, layers)};
+    rdr_legend legend = {.entries = RDR_NEW(arena, const rdr_plot_layer *, layers)};
     for (size_t f = 0; legend.entries && f < frame_count; f++)
         for (size_t i = 0; i < frames[f].layer_count; i++) {
-            const rdr_layer *layer = &frames[f].layers[i];
+            const rdr_plot_layer *layer = &frames[f].layers[i];
             if (has_entry(layer->mark) && !lists(&legend, layer->mark))
                 legend.entries[legend.count++] = layer;
         }
@@ -91,7 +91,7 @@ static rdr_legend legend_of(const rdr_frame *frames, size_t frame_count, rdr_are
     return legend;
 }
 
-void rdr_plan_legends(rdr_plan *plan) {
+void rdr_plan_legends(rdr_plot_plan *plan) {
     if (plan->columns > 1) {
         plan->frames[0].legend = legend_of(plan->frames, plan->frame_count, plan->arena);
         return;

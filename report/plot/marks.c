@@ -13,20 +13,20 @@ static const int point_symbols[] = {7, 5, 9, 13, 11, 6, 4, 8};
 
 enum { COLOURS = RDR_COUNT(palette), SHADE = 0x888888, MANY_POINTS = 100, MANY_BOXES = 2000 };
 
-static size_t style_of(const rdr_layer *layer) {
+static size_t style_of(const rdr_plot_layer *layer) {
     return layer->style < 0 ? 0 : (size_t)layer->style;
 }
 
-static unsigned colour_of(const rdr_layer *layer) {
+static unsigned colour_of(const rdr_plot_layer *layer) {
     return palette[style_of(layer) % COLOURS].rgb;
 }
 
 /* Viridis holds the palette's blues and greens, but not its vermilion. */
-static unsigned segment_colour(const rdr_frame *frame, const rdr_layer *layer) {
+static unsigned segment_colour(const rdr_frame *frame, const rdr_plot_layer *layer) {
     return frame->has_heat_map ? palette[1].rgb : colour_of(layer);
 }
 
-static void print_line_style(const rdr_layer *layer, FILE *stream) {
+static void print_line_style(const rdr_plot_layer *layer, FILE *stream) {
     static const char *const names[] = {[RDR_LINE] = "lines",
                                         [RDR_DASHED] = "lines",
                                         [RDR_STEPS] = "steps",
@@ -52,7 +52,7 @@ static void print_line_style(const rdr_layer *layer, FILE *stream) {
                 layer->mark->count > MANY_POINTS ? 0.35 : 0.8);
 }
 
-static void print_box_style(const rdr_frame *frame, const rdr_layer *layer, FILE *stream) {
+static void print_box_style(const rdr_frame *frame, const rdr_plot_layer *layer, FILE *stream) {
     const rdr_mark *mark = layer->mark;
     fputs("with boxxyerror ", stream);
     if (mark->box_style == RDR_OUTLINED) {
@@ -76,13 +76,13 @@ static void print_box_style(const rdr_frame *frame, const rdr_layer *layer, FILE
             hairline && !pale ? "border lw 0.3" : "noborder", pale ? SHADE : colour_of(layer));
 }
 
-static void print_rule_style(const rdr_layer *layer, FILE *stream) {
+static void print_rule_style(const rdr_plot_layer *layer, FILE *stream) {
     fprintf(stream, "lc rgb \"#333333\" lw 1 dt %s",
             dashes[1 + style_of(layer) % (RDR_COUNT(dashes) - 1)]);
 }
 
-static void print_entry(const rdr_plan *plan, const rdr_frame *frame, const rdr_layer *layer,
-                        FILE *stream) {
+static void print_entry(const rdr_plot_plan *plan, const rdr_frame *frame,
+                        const rdr_plot_layer *layer, FILE *stream) {
     const rdr_mark *mark = layer->mark;
     fputs("keyentry ", stream);
     if (mark->kind == RDR_MARK_LINE) {
@@ -100,7 +100,7 @@ static void print_entry(const rdr_plan *plan, const rdr_frame *frame, const rdr_
     fprintf(stream, " title %s noenhanced", rdr_gnuplot_text(plan->arena, label.text, false));
 }
 
-static void print_coverage(const rdr_layer *layer, FILE *stream) {
+static void print_coverage(const rdr_plot_layer *layer, FILE *stream) {
     const rdr_span cell = layer->first_cell;
     fprintf(stream, "matrix using (%.12g + %.12g*($1 + 0.5)):(%.12g + %.12g*($2 + 0.5)):", cell.x0,
             cell.x1 - cell.x0, cell.y0, cell.y1 - cell.y0);
@@ -108,7 +108,7 @@ static void print_coverage(const rdr_layer *layer, FILE *stream) {
     fprintf(stream, "(%u):(%u):(%u):3 with rgbalpha", rgb >> 16, rgb >> 8 & 0xff, rgb & 0xff);
 }
 
-static void print_layer(const rdr_frame *frame, const rdr_layer *layer, FILE *stream) {
+static void print_layer(const rdr_frame *frame, const rdr_plot_layer *layer, FILE *stream) {
     const rdr_mark *mark = layer->mark;
     if (frame->has_heat_map && mark->kind == RDR_MARK_LINE && mark->line_style == RDR_CROSSES &&
         mark->count <= MANY_POINTS)
@@ -177,8 +177,8 @@ static bool is_dark_at(const rdr_frame *frame, double x, double y) {
 }
 
 /* Rules and texts need no data. Returns whether `layer` drew one. */
-static bool print_annotation(const rdr_plan *plan, const rdr_frame *frame, const rdr_layer *layer,
-                             FILE *stream) {
+static bool print_annotation(const rdr_plot_plan *plan, const rdr_frame *frame,
+                             const rdr_plot_layer *layer, FILE *stream) {
     const rdr_mark *mark = layer->mark;
     const double x = mark->at_x, y = mark->at_y;
     if (mark->kind == RDR_MARK_TEXT && is_on(&frame->x, x) && is_on(&frame->y, y)) {
@@ -217,10 +217,10 @@ static void print_bar_values(const rdr_frame *frame, FILE *stream) {
     }
 }
 
-void rdr_plot_print_marks(const rdr_plan *plan, const rdr_frame *frame, FILE *stream) {
+void rdr_plot_print_marks(const rdr_plot_plan *plan, const rdr_frame *frame, FILE *stream) {
     bool is_empty = frame->bar_value_count == 0, has_boxes = false;
     for (size_t i = 0; i < frame->layer_count; i++) {
-        const rdr_layer *layer = &frame->layers[i];
+        const rdr_plot_layer *layer = &frame->layers[i];
         if (print_annotation(plan, frame, layer, stream) || layer->form != RDR_NO_DATA)
             is_empty = false;
         has_boxes |= layer->mark->kind == RDR_MARK_BOXES;

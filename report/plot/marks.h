@@ -5,6 +5,6 @@
 #include "report/plot/plan.h"
 
 /** Ends with the panel's `plot` command. */
-void rdr_plot_print_marks(const rdr_plan *plan, const rdr_frame *frame, FILE *stream);
+void rdr_plot_print_marks(const rdr_plot_plan *plan, const rdr_frame *frame, FILE *stream);
 
 #endif

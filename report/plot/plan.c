@@ -63,7 +63,7 @@ static void cover_mark(rdr_frame *frame, const rdr_mark *mark) {
         rdr_scale_cover(&frame->colour, mark->values[i], false);
 }
 
-static void start_frame(const rdr_plan *plan, const rdr_panel *panel, rdr_frame *frame) {
+static void start_frame(const rdr_plot_plan *plan, const rdr_panel *panel, rdr_frame *frame) {
     *frame = (rdr_frame){.def = &panel->def,
                          .x = rdr_scale_start(panel->def.x),
                          .y = rdr_scale_start(panel->def.y),
@@ -73,10 +73,10 @@ static void start_frame(const rdr_plan *plan, const rdr_panel *panel, rdr_frame 
         frame->has_heat_map |= mark->kind == RDR_MARK_HEAT_MAP;
         count++;
     }
-    frame->layers = RDR_NEW(plan->arena, rdr_layer, count);
+    frame->layers = RDR_NEW(plan->arena, rdr_plot_layer, count);
     if (!frame->layers) return;
     for (const rdr_mark *mark = panel->marks; mark; mark = mark->next) {
-        frame->layers[frame->layer_count++] = (rdr_layer){.mark = mark, .spans = mark->spans};
+        frame->layers[frame->layer_count++] = (rdr_plot_layer){.mark = mark, .spans = mark->spans};
         cover_mark(frame, mark);
     }
     frame->has_colour_bar = frame->colour.data.low <= frame->colour.data.high;
@@ -84,7 +84,7 @@ static void start_frame(const rdr_plan *plan, const rdr_panel *panel, rdr_frame 
 }
 
 /* Every panel takes the x axis of the last one in its column. */
-static void share_x(rdr_plan *plan) {
+static void share_x(rdr_plot_plan *plan) {
     const size_t above_last = plan->frame_count - plan->columns;
     for (size_t i = 0; i < above_last; i++)
         rdr_scale_merge(&plan->frames[i + plan->columns].x, &plan->frames[i].x);
@@ -94,17 +94,17 @@ static void share_x(rdr_plan *plan) {
     }
 }
 
-bool rdr_plan_figure(const rdr_figure *figure, rdr_arena *arena, rdr_plan *plan) {
+bool rdr_plan_figure(const rdr_figure *figure, rdr_arena *arena, rdr_plot_plan *plan) {
     static const rdr_panel blank = {0};
     const size_t count = figure->panels ? figure->panel_count : 1;
     const size_t columns =
         (size_t)figure->def.columns < count ? (size_t)figure->def.columns : count;
-    *plan = (rdr_plan){.def = &figure->def,
-                       .arena = arena,
-                       .frames = RDR_NEW(arena, rdr_frame, count),
-                       .frame_count = count,
-                       .columns = columns,
-                       .width = fmax(720, 280 * (double)columns)};
+    *plan = (rdr_plot_plan){.def = &figure->def,
+                            .arena = arena,
+                            .frames = RDR_NEW(arena, rdr_frame, count),
+                            .frame_count = count,
+                            .columns = columns,
+                            .width = fmax(720, 280 * (double)columns)};
     if (!plan->frames) return false;
     rdr_frame *frame = plan->frames;
     for (const rdr_panel *panel = figure->panels ? figure->panels : &blank; panel;

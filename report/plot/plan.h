@@ -21,7 +21,7 @@ typedef struct {
     rdr_data_form form;
     size_t block;        /**< Its index in the data file. */
     rdr_span first_cell; /**< Of coverage. */
-} rdr_layer;
+} rdr_plot_layer;
 
 typedef struct {
     double x, y;
@@ -30,7 +30,7 @@ typedef struct {
 } rdr_bar_value;
 
 typedef struct {
-    const rdr_layer **entries;
+    const rdr_plot_layer **entries;
     size_t count, left_out;
     int32_t rows;
     double left, top, widest_entry;
@@ -39,7 +39,7 @@ typedef struct {
 /** One panel. Positions are from the figure's top left corner. */
 typedef struct {
     const rdr_panel_def *def;
-    rdr_layer *layers;
+    rdr_plot_layer *layers;
     size_t layer_count;
     rdr_scale x, y, colour;
     bool has_colour_bar, has_heat_map, hides_x_text;
@@ -59,7 +59,7 @@ typedef struct {
     size_t frame_count, columns;
     rdr_fitted title;
     double width, height;
-} rdr_plan;
+} rdr_plot_plan;
 
 enum {
     RDR_PAGE_MARGIN = 12,
@@ -69,26 +69,26 @@ enum {
 };
 
 /** False without memory. The plan lives in `arena`. */
-bool rdr_plan_figure(const rdr_figure *figure, rdr_arena *arena, rdr_plan *plan);
+bool rdr_plan_figure(const rdr_figure *figure, rdr_arena *arena, rdr_plot_plan *plan);
 
 /* Its steps. */
-void rdr_plan_bars(const rdr_plan *plan, rdr_frame *frame);
-void rdr_plan_styles(rdr_plan *plan);
-void rdr_plan_legends(rdr_plan *plan);
-void rdr_plan_layout(rdr_plan *plan);
+void rdr_plan_bars(const rdr_plot_plan *plan, rdr_frame *frame);
+void rdr_plan_styles(rdr_plot_plan *plan);
+void rdr_plan_legends(rdr_plot_plan *plan);
+void rdr_plan_layout(rdr_plot_plan *plan);
 
 /** Unless the panel is a picture of geometry or has many named rows. */
-double rdr_plan_panel_height(const rdr_plan *plan);
+double rdr_plan_panel_height(const rdr_plot_plan *plan);
 bool rdr_mark_is_rule(const rdr_mark *mark);
 /** Points that no line joins. */
 bool rdr_mark_is_scatter(const rdr_mark *mark);
 
 /** Writes the data file, and notes in each layer where its data is. */
-void rdr_plot_print_data(rdr_plan *plan, FILE *stream);
+void rdr_plot_print_data(rdr_plot_plan *plan, FILE *stream);
 /** A heat map of even cells, as a "nonuniform matrix". With its coordinates in the file, gnuplot
  * needs no expression in `using`, each of which costs it three system calls a cell. */
 void rdr_plot_print_matrix(const rdr_mark *map, const rdr_scale *colour, FILE *stream);
 /** Writes the script, which reads NAME.dat. Only after `rdr_plot_print_data`. */
-void rdr_plot_print_script(const rdr_plan *plan, FILE *stream);
+void rdr_plot_print_script(const rdr_plot_plan *plan, FILE *stream);
 
 #endif

@@ -43,7 +43,7 @@ void rdr_plots_retire(const rdr_result *result, rdr_folder *folder) {
 }
 
 static void write_sources(const rdr_figure *figure, rdr_folder *folder) {
-    rdr_plan plan;
+    rdr_plot_plan plan;
     rdr_output output;
     if (!rdr_plan_figure(figure, &folder->arena, &plan)) return;
     if (!rdr_folder_open(folder, figure->def.name, ".dat", &output)) return;

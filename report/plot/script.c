@@ -28,7 +28,7 @@ static const char terminals[] =
     "  set palette defined (0 \"#440154\", 1 \"#472d7b\", 2 \"#3b528b\", 3 \"#2c728e\", \\\n"
     "    4 \"#21918c\", 5 \"#28ae80\", 6 \"#5ec962\", 7 \"#addc30\", 8 \"#fde725\") # viridis\n";
 
-static void print_heading(const rdr_plan *plan, FILE *stream) {
+static void print_heading(const rdr_plot_plan *plan, FILE *stream) {
     const char *name = plan->def->name;
     fprintf(stream,
             "# To draw %s.svg, .png and .pdf again, run in this folder: gnuplot %s.gp\n"
@@ -51,8 +51,8 @@ static void print_heading(const rdr_plan *plan, FILE *stream) {
 
 /* (`x`, `y`) is where the first line is anchored. Each line is placed by itself, because the
  * terminals space lines differently. */
-static void print_label(const rdr_plan *plan, rdr_fitted label, double x, double y, bool upright,
-                        const char *options, FILE *stream) {
+static void print_label(const rdr_plot_plan *plan, rdr_fitted label, double x, double y,
+                        bool upright, const char *options, FILE *stream) {
     const char *line = label.text;
     for (int32_t i = 0; i < label.lines; i++) {
         const int length = (int)strcspn(line, "\n");
@@ -66,7 +66,7 @@ static void print_label(const rdr_plan *plan, rdr_fitted label, double x, double
     }
 }
 
-static void print_tick_list(const rdr_plan *plan, const rdr_scale *scale, bool hides_text,
+static void print_tick_list(const rdr_plot_plan *plan, const rdr_scale *scale, bool hides_text,
                             FILE *stream) {
     for (size_t i = 0; i < scale->tick_count; i++)
         fprintf(stream, "%s%s %.12g",
@@ -78,7 +78,7 @@ static void print_tick_list(const rdr_plan *plan, const rdr_scale *scale, bool h
     fputs(")\n", stream);
 }
 
-static void print_axis(const rdr_plan *plan, const char *axis, const rdr_scale *scale,
+static void print_axis(const rdr_plot_plan *plan, const char *axis, const rdr_scale *scale,
                        bool hides_text, FILE *stream) {
     fprintf(stream, "  set %srange [%.12g:%.12g]\n", axis, scale->from, scale->to);
     if (scale->axis.log) fprintf(stream, "  set logscale %s\n", axis);
@@ -94,7 +94,7 @@ static void print_axis(const rdr_plan *plan, const char *axis, const rdr_scale *
         print_tick_list(plan, scale, hides_text, stream);
 }
 
-static void print_axes(const rdr_plan *plan, const rdr_frame *frame, FILE *stream) {
+static void print_axes(const rdr_plot_plan *plan, const rdr_frame *frame, FILE *stream) {
     print_axis(plan, "x", &frame->x, frame->hides_x_text, stream);
     print_axis(plan, "y", &frame->y, false, stream);
     fprintf(stream, "  set border %d front lw 0.8 lc rgb \"#555555\"\n",
@@ -113,7 +113,7 @@ static void print_axes(const rdr_plan *plan, const rdr_frame *frame, FILE *strea
                 "center", stream);
 }
 
-static void print_colour_bar(const rdr_plan *plan, const rdr_frame *frame, FILE *stream) {
+static void print_colour_bar(const rdr_plot_plan *plan, const rdr_frame *frame, FILE *stream) {
     const double left = frame->left + frame->width + RDR_COLOUR_BAR_GAP;
     print_axis(plan, "cb", &frame->colour, false, stream);
     fprintf(stream,
@@ -125,7 +125,7 @@ static void print_colour_bar(const rdr_plan *plan, const rdr_frame *frame, FILE 
                 frame->top + frame->height / 2, true, "center", stream);
 }
 
-static void print_frame(const rdr_plan *plan, const rdr_frame *frame, FILE *stream) {
+static void print_frame(const rdr_plot_plan *plan, const rdr_frame *frame, FILE *stream) {
     fprintf(stream,
             "  unset key; unset grid; unset colorbox; unset logscale; unset tics\n"
             "  set lmargin at screen across(%.1f); set rmargin at screen across(%.1f)\n"
@@ -144,7 +144,7 @@ static void print_frame(const rdr_plan *plan, const rdr_frame *frame, FILE *stre
     fputs("  unset label; unset arrow\n", stream);
 }
 
-void rdr_plot_print_script(const rdr_plan *plan, FILE *stream) {
+void rdr_plot_print_script(const rdr_plot_plan *plan, FILE *stream) {
     print_heading(plan, stream);
     print_label(plan, plan->title, RDR_PAGE_MARGIN, RDR_PAGE_MARGIN, false,
                 "left font bold(heading)", stream);

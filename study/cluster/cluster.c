@@ -42,7 +42,8 @@ static bool find_hosts(rdr_tenant *tenant) {
     return true;
 }
 
-static rdr_status rank_group(const rdr_cluster *cluster, const rdr_circle *group, rdr_error *err) {
+static rdr_status rank_group(const rdr_cluster *cluster, const rdr_job_group *group,
+                             rdr_error *err) {
     group->members[0]->level = 0;
     return group->count > 1 && cluster->def.policy.ops.rank
                ? cluster->def.policy.ops.rank(group, err)
@@ -240,7 +241,7 @@ rdr_status rdr_cluster_open(rdr_cluster *cluster, const rdr_cluster_def *def, rd
     cluster->tenants = RDR_NEW(arena, rdr_tenant, def->job_count);
     cluster->running = RDR_NEW(arena, rdr_tenant *, def->job_count);
     cluster->grouped = RDR_NEW(arena, rdr_tenant *, def->job_count);
-    cluster->groups = RDR_NEW(arena, rdr_circle, def->job_count);
+    cluster->groups = RDR_NEW(arena, rdr_job_group, def->job_count);
     cluster->tally = (rdr_link_tally){.busy_s = RDR_NEW(arena, double, fabric->link_count),
                                       .links = RDR_NEW(arena, int32_t, fabric->link_count),
                                       .fabric_links = fabric->links};

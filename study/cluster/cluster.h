@@ -34,7 +34,7 @@ typedef enum {
 typedef struct {
     int32_t link;
     double busy_s; /**< An iteration. */
-} rdr_link_use;
+} rdr_link_demand;
 
 typedef struct {
     double length_s, stalled_s;
@@ -68,14 +68,14 @@ struct rdr_tenant {
     const rdr_profile *profile;
     rdr_tenant_state state;
     rdr_runner *runner;
-    int32_t *hosts;     /**< By rank. */
-    int32_t *paths;     /**< By stream, as `rdr_transfer` has them. */
-    int32_t level;      /**< 0 is served first. */
-    rdr_link_use *uses; /**< In order of link. */
+    int32_t *hosts;        /**< By rank. */
+    int32_t *paths;        /**< By stream, as `rdr_transfer` has them. */
+    int32_t level;         /**< 0 is served first. */
+    rdr_link_demand *uses; /**< In order of link. */
     size_t use_count, use_capacity;
     double sending_s; /**< Of its busiest link, an iteration. */
     double intensity; /**< Computing over sending, on the paths that ECMP gives it. */
-    rdr_circle *group;
+    rdr_job_group *group;
     rdr_meter *meters; /**< By rank, from `metered_since`. */
     rdr_time metered_since;
     rdr_pace pace;
@@ -90,7 +90,7 @@ struct rdr_tenant {
 };
 
 /** Jobs that can delay one another. */
-struct rdr_circle {
+struct rdr_job_group {
     rdr_tenant **members; /**< In order of arrival. */
     int32_t count;
 };
@@ -118,7 +118,7 @@ struct rdr_cluster {
     bool skipped_company; /**< A group of several jobs has coasted. */
     rdr_tenant **running; /**< In order of arrival. */
     int32_t running_count;
-    rdr_circle *groups;
+    rdr_job_group *groups;
     int32_t group_count;
     struct rdr_flight *flights;
     size_t flight_count, flight_capacity, free_flight;
@@ -179,7 +179,7 @@ int64_t rdr_tenant_done(const rdr_tenant *tenant);
 /** Notes an iteration that has just ended, before `done` and `began` do. */
 rdr_status rdr_skip_note(rdr_tenant *tenant, rdr_lap lap, rdr_error *err);
 /** Makes a group coast if its pace is known. */
-void rdr_skip_consider(const rdr_circle *group);
+void rdr_skip_consider(const rdr_job_group *group);
 /** For a job with `pace.until`, in place of counting the iteration that has just ended. */
 void rdr_skip_begin(rdr_tenant *tenant);
 /** Counts what a coasting job has done up to now. */

@@ -44,7 +44,7 @@ double rdr_tally_wipe(rdr_link_tally *tally) {
 }
 
 static int by_link(const void *one, const void *other) {
-    return ((const rdr_link_use *)one)->link - ((const rdr_link_use *)other)->link;
+    return ((const rdr_link_demand *)one)->link - ((const rdr_link_demand *)other)->link;
 }
 
 rdr_status rdr_tenant_survey(rdr_tenant *tenant, rdr_error *err) {
@@ -55,7 +55,7 @@ rdr_status rdr_tenant_survey(rdr_tenant *tenant, rdr_error *err) {
         return rdr_out_of_memory(err);
     tenant->use_count = (size_t)tally->count;
     for (int32_t i = 0; i < tally->count; i++)
-        tenant->uses[i] = (rdr_link_use){tally->links[i], tally->busy_s[tally->links[i]]};
+        tenant->uses[i] = (rdr_link_demand){tally->links[i], tally->busy_s[tally->links[i]]};
     qsort(tenant->uses, tenant->use_count, sizeof *tenant->uses, by_link);
     tenant->sending_s = rdr_tally_wipe(tally);
     return RDR_OK;
@@ -99,8 +99,8 @@ static void list_groups(rdr_cluster *cluster, int32_t *sets) {
     cluster->group_count = 0;
     for (int32_t job = 0; job < cluster->running_count; job++) {
         const int32_t first = rdr_sets_find(sets, job);
-        rdr_circle *group = first == job ? &cluster->groups[cluster->group_count++]
-                                         : cluster->running[first]->group;
+        rdr_job_group *group = first == job ? &cluster->groups[cluster->group_count++]
+                                            : cluster->running[first]->group;
         group->count = first == job ? 1 : group->count + 1;
         cluster->running[job]->group = group;
     }
@@ -111,7 +111,7 @@ static void list_groups(rdr_cluster *cluster, int32_t *sets) {
         cluster->groups[i].count = 0;
     }
     for (int32_t job = 0; job < cluster->running_count; job++) {
-        rdr_circle *group = cluster->running[job]->group;
+        rdr_job_group *group = cluster->running[job]->group;
         group->members[group->count++] = cluster->running[job];
     }
 }

@@ -10,7 +10,7 @@
 
 typedef struct rdr_cluster rdr_cluster;
 typedef struct rdr_tenant rdr_tenant;
-typedef struct rdr_circle rdr_circle;
+typedef struct rdr_job_group rdr_job_group;
 
 /** Any function may be NULL. The first three are called in turn when jobs have started or ended. */
 typedef struct {
@@ -20,10 +20,10 @@ typedef struct {
     /** Sets the running jobs' `paths`, and surveys them. */
     rdr_status (*route)(rdr_cluster *cluster, rdr_error *err);
     /** Sets the `level` of each job of a group. */
-    rdr_status (*rank)(const rdr_circle *group, rdr_error *err);
+    rdr_status (*rank)(const rdr_job_group *group, rdr_error *err);
     /** If set, `rank` is also called whenever an iteration ends. It returns how long, up to
      *  `limit`, the ranking would go on as it has if each job kept its `pace.mean`. */
-    rdr_time (*steady_until)(const rdr_circle *group, rdr_time limit);
+    rdr_time (*steady_until)(const rdr_job_group *group, rdr_time limit);
 } rdr_policy_ops;
 
 enum { RDR_MAX_POLICIES = 16, RDR_POLICY_NAME_SIZE = 64 };

@@ -56,7 +56,7 @@ static double intensity_of(const rdr_tenant *tenant) {
     return tenant->sending_s > 0 ? tenant->profile->compute_s / tenant->sending_s : 0;
 }
 
-static const rdr_tenant *with_most_traffic(const rdr_circle *group) {
+static const rdr_tenant *with_most_traffic(const rdr_job_group *group) {
     const rdr_link *links = group->members[0]->cluster->tally.fabric_links;
     const rdr_tenant *found = group->members[0];
     double most_bits = 0;
@@ -71,7 +71,7 @@ static const rdr_tenant *with_most_traffic(const rdr_circle *group) {
     return found;
 }
 
-static rdr_status rank_in(const rdr_circle *group, rdr_arena *arena, rdr_error *err) {
+static rdr_status rank_in(const rdr_job_group *group, rdr_arena *arena, rdr_error *err) {
     const size_t count = (size_t)group->count;
     double *priority = RDR_NEW(arena, double, count);
     int32_t *levels = RDR_NEW(arena, int32_t, count);
@@ -99,7 +99,7 @@ static rdr_status rank_in(const rdr_circle *group, rdr_arena *arena, rdr_error *
     return RDR_OK;
 }
 
-static rdr_status crux_rank(const rdr_circle *group, rdr_error *err) {
+static rdr_status crux_rank(const rdr_job_group *group, rdr_error *err) {
     rdr_arena arena = {0};
     const rdr_status status = rank_in(group, &arena, err);
     rdr_arena_clear(&arena);

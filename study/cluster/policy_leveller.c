@@ -9,7 +9,7 @@ static double progress_at(const rdr_tenant *tenant, rdr_time time) {
     return done > 0 ? done * tenant->profile->alone_s / rdr_seconds(time - tenant->start) : 0;
 }
 
-static rdr_status leveller_rank(const rdr_circle *group, rdr_error *err) {
+static rdr_status leveller_rank(const rdr_job_group *group, rdr_error *err) {
     (void)err;
     const rdr_cluster *cluster = group->members[0]->cluster;
     const int32_t last = cluster->def.levels - 1;
@@ -57,7 +57,7 @@ static rdr_time pair_holds_until(const rdr_tenant *a, const rdr_tenant *b, rdr_t
     return holds;
 }
 
-static rdr_time leveller_steady_until(const rdr_circle *group, rdr_time limit) {
+static rdr_time leveller_steady_until(const rdr_job_group *group, rdr_time limit) {
     for (int32_t i = 0; i < group->count; i++)
         for (int32_t j = 0; j < i; j++)
             if (rdr_tenants_share_a_link(group->members[i], group->members[j]))

@@ -113,7 +113,7 @@ static void estimate(rdr_tenant *tenant) {
     pace->error = T_95 * sqrt(variance / BATCHES);
 }
 
-static bool paces_are_known(const rdr_circle *group) {
+static bool paces_are_known(const rdr_job_group *group) {
     for (int32_t i = 0; i < group->count; i++) {
         const rdr_tenant *tenant = group->members[i];
         if (tenant->state != RDR_LIVE || tenant->pace.until || !has_enough_laps(tenant))
@@ -129,11 +129,11 @@ static bool paces_are_known(const rdr_circle *group) {
     return true;
 }
 
-static bool reranks(const rdr_circle *group) {
+static bool reranks(const rdr_job_group *group) {
     return group->count > 1 && group->members[0]->cluster->def.policy.ops.steady_until;
 }
 
-void rdr_skip_consider(const rdr_circle *group) {
+void rdr_skip_consider(const rdr_job_group *group) {
     if (!paces_are_known(group)) return;
     const rdr_tenant *first = group->members[0];
     const rdr_cluster *cluster = first->cluster;
@@ -166,7 +166,7 @@ static bool share_a_package(const rdr_tenant *one, const rdr_tenant *other) {
     return false;
 }
 
-static uint64_t hash_company(const rdr_cluster *cluster, const rdr_circle *group) {
+static uint64_t hash_company(const rdr_cluster *cluster, const rdr_job_group *group) {
     uint64_t hash = 1;
     for (int32_t i = 0; i < group->count; i++) {
         const rdr_tenant *tenant = group->members[i];
@@ -183,7 +183,7 @@ static uint64_t hash_company(const rdr_cluster *cluster, const rdr_circle *group
 
 void rdr_skip_review(rdr_cluster *cluster) {
     for (int32_t g = 0; g < cluster->group_count; g++) {
-        const rdr_circle *group = &cluster->groups[g];
+        const rdr_job_group *group = &cluster->groups[g];
         const uint64_t company = hash_company(cluster, group);
         for (int32_t i = 0; i < group->count; i++) {
             rdr_tenant *tenant = group->members[i];

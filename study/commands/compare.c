@@ -162,8 +162,7 @@ static rdr_status run(rdr_job *job, rdr_error *err) {
         all.tuners[all.count] =
             params->tuner_count ? params->tuners[all.count] : rdr_tuner_name(all.count);
     rdr_sheet_show(all.sheet, "Tuners");
-    for (size_t i = 0; i < RDR_COUNT(columns); i++)
-        rdr_sheet_column(all.sheet, columns[i][0], columns[i][1]);
+    rdr_sheet_labelled_columns(all.sheet, columns, RDR_COUNT(columns));
     for (size_t i = 0; i < all.count; i++)
         RDR_TRY(try_tuner(&all, i, err));
     return conclude(&all, err);

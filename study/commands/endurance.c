@@ -21,8 +21,7 @@ static void tabulate_counts(const rdr_job *job, rdr_wear_study *study) {
     rdr_group *group = rdr_group_at(rdr_result_summary(job->result), "endurance");
     rdr_sheet *sheet = rdr_result_add_sheet(job->result, "endurance");
     rdr_sheet_show(sheet, "At the most worn ring, and over all rings");
-    for (size_t i = 0; i < RDR_COUNT(columns); i++)
-        rdr_sheet_column(sheet, columns[i][0], columns[i][1]);
+    rdr_sheet_labelled_columns(sheet, columns, RDR_COUNT(columns));
     for (size_t kind = 0; kind < RDR_WEAR_COUNTS; kind++) {
         const rdr_wear_totals *worst = &study->devices[0].worst;
         const rdr_ring_fleet fleet =

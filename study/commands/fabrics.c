@@ -177,8 +177,7 @@ static rdr_status run(rdr_job *job, rdr_error *err) {
                           job->options.plots ? rdr_result_add_figure(job->result, &figure) : NULL};
     choose_fabrics(&all);
     rdr_sheet_show(all.sheet, "Iteration time; with stalls, every fabric's links are optical");
-    for (size_t i = 0; i < RDR_COUNT(columns); i++)
-        rdr_sheet_column(all.sheet, columns[i][0], columns[i][1]);
+    rdr_sheet_labelled_columns(all.sheet, columns, RDR_COUNT(columns));
     const rdr_status status =
         own_workload ? compare_scenario(&all, err) : compare_study_models(&all, err);
     if (all.unsettled > 0)

@@ -61,8 +61,7 @@ static void tabulate(fitting *fit) {
                                              {"misfit", "Misfit"},
                                              {"doubt", "Doubt"}};
     rdr_sheet_show(sheet, "Resonances");
-    for (size_t i = 0; i < RDR_COUNT(columns); i++)
-        rdr_sheet_column(sheet, columns[i][0], columns[i][1]);
+    rdr_sheet_labelled_columns(sheet, columns, RDR_COUNT(columns));
     size_t doubtful = 0;
     for (size_t i = 0; i < fit->found.count; i++) {
         const rdr_resonance *line = &fit->found.items[i];

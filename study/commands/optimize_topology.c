@@ -12,7 +12,7 @@ typedef struct {
     rdr_gpu_ports ports;
     rdr_scorer scorer;
     rdr_search_outcome outcome;
-    rdr_design given, best, with_given_plan, rivals[RIVALS];
+    rdr_fabric_design given, best, with_given_plan, rivals[RIVALS];
     const rdr_finalist *winner;
     rdr_trial before, after, rival_trials[RIVALS];
     const rdr_fabric *rival_fabrics[RIVALS];
@@ -60,7 +60,7 @@ static rdr_status list_plans(optimiser *o, rdr_error *err) {
                : rdr_out_of_memory(err);
 }
 
-static rdr_design named(rdr_design design, const char *name, const char *label) {
+static rdr_fabric_design named(rdr_fabric_design design, const char *name, const char *label) {
     design.name = name;
     design.label = label;
     return design;
@@ -94,7 +94,7 @@ static rdr_status make_rivals(optimiser *o, rdr_error *err) {
     return RDR_OK;
 }
 
-static rdr_status measure_with_plan(optimiser *o, rdr_design *design, int32_t index,
+static rdr_status measure_with_plan(optimiser *o, rdr_fabric_design *design, int32_t index,
                                     rdr_error *err) {
     const rdr_plan plan = rdr_plans_at(&o->scorer.plans, index);
     if (index > 0) rdr_design_set_plan(design, &plan, &o->arena);
@@ -104,7 +104,8 @@ static rdr_status measure_with_plan(optimiser *o, rdr_design *design, int32_t in
 static rdr_status simulate_finalists(optimiser *o, rdr_error *err) {
     for (int32_t i = 0; i < o->outcome.finalist_count; i++) {
         const rdr_finalist *finalist = &o->outcome.finalists[i];
-        rdr_design design = rdr_design_direct(o->job, o->ports, finalist->found.links, &o->arena);
+        rdr_fabric_design design =
+            rdr_design_direct(o->job, o->ports, finalist->found.links, &o->arena);
         RDR_TRY(measure_with_plan(o, &design, finalist->pairing.plan, err));
         if (i == 0 || design.time_s < o->best.time_s) {
             o->best = named(design, "proposal", "Proposal");
@@ -119,7 +120,7 @@ static rdr_status simulate_finalists(optimiser *o, rdr_error *err) {
 
 /* Each has the better of the plan that scored best on it and the proposal's. */
 static rdr_status simulate_rival(optimiser *o, int32_t rival, rdr_error *err) {
-    rdr_design *design = &o->rivals[rival], other = *design;
+    rdr_fabric_design *design = &o->rivals[rival], other = *design;
     const int32_t own = o->outcome.rival_plans[rival], proposed = o->winner->pairing.plan;
     double own_s = 0, proposed_s = 0;
     RDR_TRY(rdr_scorer_time(&o->scorer, own, rdr_rival_topology(rival), &own_s, err));
@@ -149,7 +150,8 @@ static rdr_status compare_with_stalls(optimiser *o, rdr_error *err) {
     return RDR_OK;
 }
 
-static rdr_status attach_rival(const optimiser *o, const rdr_design *design, rdr_error *err) {
+static rdr_status attach_rival(const optimiser *o, const rdr_fabric_design *design,
+                               rdr_error *err) {
     const rdr_proposal proposal = rdr_design_proposal(design);
     char name[64];
     snprintf(name, sizeof name, "%s.yaml", design->name);
@@ -196,7 +198,7 @@ static void conclude(const optimiser *o) {
 }
 
 static rdr_status present(optimiser *o, rdr_error *err) {
-    const rdr_design *designs[3 + RIVALS] = {&o->given, &o->best};
+    const rdr_fabric_design *designs[3 + RIVALS] = {&o->given, &o->best};
     size_t count = 2;
     if (o->winner->pairing.plan != 0 && o->with_given_plan.name)
         designs[count++] = &o->with_given_plan;

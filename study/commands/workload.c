@@ -56,8 +56,7 @@ static void tabulate_graph(const rdr_job *job) {
     }
     rdr_sheet *sheet = rdr_result_add_sheet(job->result, "tasks"),
               *edges = rdr_result_add_sheet(job->result, "edges");
-    for (size_t i = 0; i < RDR_COUNT(columns); i++)
-        rdr_sheet_column(sheet, columns[i], NULL);
+    rdr_sheet_columns(sheet, columns, RDR_COUNT(columns));
     rdr_sheet_column(edges, "from", NULL);
     rdr_sheet_column(edges, "to", NULL);
     for (int32_t task = 0; task < tasks; task++) {

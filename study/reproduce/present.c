@@ -70,12 +70,10 @@ static void tabulate_all(rdr_result *result, const rdr_study_row *rows, size_t c
                                           "published", "published_up_to", "source"};
     static const char *const trailing[] = {"iterations", "settled", "reason"};
     rdr_sheet *sheet = rdr_result_add_sheet(result, "reproduce");
-    for (size_t i = 0; i < RDR_COUNT(leading); i++)
-        rdr_sheet_column(sheet, leading[i], NULL);
+    rdr_sheet_columns(sheet, leading, RDR_COUNT(leading));
     for (rdr_method method = 0; method < RDR_METHODS; method++)
         rdr_sheet_column(sheet, rdr_method_names[method].key, NULL);
-    for (size_t i = 0; i < RDR_COUNT(trailing); i++)
-        rdr_sheet_column(sheet, trailing[i], NULL);
+    rdr_sheet_columns(sheet, trailing, RDR_COUNT(trailing));
     for (const rdr_study_row *row = rows; row < rows + count; row++) {
         const rdr_published *figure = row->published;
         rdr_sheet_text(sheet, row->part->name);

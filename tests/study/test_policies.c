@@ -112,7 +112,7 @@ static void leveller_gives_the_lowest_a_level_each(void **state) {
         members[job] = &cluster.tenants[job];
         members[job]->done = 10 * (int64_t)done[job];
     }
-    ASSERT_OK(cluster.def.policy.ops.rank(&(rdr_circle){members, 4}, &test_error));
+    ASSERT_OK(cluster.def.policy.ops.rank(&(rdr_job_group){members, 4}, &test_error));
     for (int32_t job = 0; job < 4; job++)
         ASSERT(members[job]->level == levels[job]);
 }

@@ -80,8 +80,7 @@ static void tabulate(const rdr_job *job, const rdr_offload_study *study) {
 static void tabulate_curve(rdr_result *result, const rdr_inference_info *info) {
     static const char *const columns[] = {"hot_experts", "gpu_s", "devices_s", "both_s"};
     rdr_sheet *sheet = rdr_result_add_sheet(result, "split");
-    for (size_t i = 0; i < RDR_COUNT(columns); i++)
-        rdr_sheet_column(sheet, columns[i], NULL);
+    rdr_sheet_columns(sheet, columns, RDR_COUNT(columns));
     for (int32_t hot = 0; hot <= info->most_busy; hot++) {
         rdr_sheet_integer(sheet, hot);
         rdr_sheet_number(sheet, info->curve[hot].gpu_s);

@@ -44,8 +44,7 @@ static void tabulate(rdr_result *result, const profile *sides, int32_t gpus) {
     static const char *const columns[] = {"gpu", "load_before", "load_after",
                                           "out_of_lock_before_s", "out_of_lock_after_s"};
     rdr_sheet *sheet = rdr_result_add_sheet(result, "gpus");
-    for (size_t i = 0; i < RDR_COUNT(columns); i++)
-        rdr_sheet_column(sheet, columns[i], NULL);
+    rdr_sheet_columns(sheet, columns, RDR_COUNT(columns));
     for (int32_t gpu = 0; gpu < gpus; gpu++) {
         rdr_sheet_integer(sheet, gpu);
         for (size_t side = 0; side < SIDES; side++)

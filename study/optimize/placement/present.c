@@ -60,8 +60,7 @@ static void tabulate_methods(const rdr_contest *contest) {
     rdr_sheet *sheet = rdr_result_add_sheet(result, "placements");
     rdr_sheet_show(sheet, "Placements");
     rdr_sheet_column(sheet, "placement", "Placement");
-    for (size_t i = 0; i < RDR_COUNT(columns); i++)
-        rdr_sheet_column(sheet, columns[i][0], columns[i][1]);
+    rdr_sheet_labelled_columns(sheet, columns, RDR_COUNT(columns));
     for (int32_t method = 0; method < METHODS; method++) {
         const rdr_entry *entry = entry_of(contest, method);
         const rdr_simulation *run = entry->checked ? &entry->checked->simulation : NULL;
@@ -114,8 +113,7 @@ static void tabulate_programs(const rdr_contest *contest) {
     rdr_sheet *sheet = rdr_result_add_sheet(result, "programs");
     rdr_sheet_show(sheet, "MoETuner's integer programs");
     rdr_sheet_column(sheet, "program", "Program");
-    for (size_t i = 0; i < RDR_COUNT(columns); i++)
-        rdr_sheet_column(sheet, columns[i][0], columns[i][1]);
+    rdr_sheet_labelled_columns(sheet, columns, RDR_COUNT(columns));
     for (size_t kind = 0; kind < RDR_COUNT(tallies); kind++) {
         const rdr_program_tally tally = tallies[kind];
         const int32_t values[] = {tally.count, tally.searched, tally.improved, tally.proven};

@@ -51,13 +51,13 @@ rdr_gpu_ports rdr_design_ports(const rdr_job *job) {
     return ports;
 }
 
-static void set(rdr_design *design, const char *setting) {
+static void set(rdr_fabric_design *design, const char *setting) {
     design->sets[design->set_count++] = setting;
 }
 
-static rdr_design design_with_links(const rdr_job *job, const char *topology, rdr_gpu_ports ports,
-                                    rdr_arena *arena) {
-    rdr_design design = {0};
+static rdr_fabric_design design_with_links(const rdr_job *job, const char *topology,
+                                           rdr_gpu_ports ports, rdr_arena *arena) {
+    rdr_fabric_design design = {0};
     set(&design, rdr_arena_printf(arena, "network.topology=%s", topology));
     set(&design,
         rdr_arena_printf(arena, "network.link.bandwidth=%.12g Gb/s", ports.bandwidth_bps / 1e9));
@@ -107,19 +107,19 @@ static const char *pairs_setting(rdr_direct_params links, rdr_arena *arena) {
     return text;
 }
 
-rdr_design rdr_design_direct(const rdr_job *job, rdr_gpu_ports ports, rdr_direct_params links,
-                             rdr_arena *arena) {
-    rdr_design design = design_with_links(job, "direct", ports, arena);
+rdr_fabric_design rdr_design_direct(const rdr_job *job, rdr_gpu_ports ports,
+                                    rdr_direct_params links, rdr_arena *arena) {
+    rdr_fabric_design design = design_with_links(job, "direct", ports, arena);
     set(&design, rings_setting(links, arena));
     set(&design, pairs_setting(links, arena));
     design.price = rdr_direct_price(&job->settings->topology_search.prices, ports);
     return design;
 }
 
-rdr_design rdr_design_fat_tree(const rdr_job *job, rdr_gpu_ports ports, double bandwidth_bps,
-                               rdr_arena *arena) {
+rdr_fabric_design rdr_design_fat_tree(const rdr_job *job, rdr_gpu_ports ports, double bandwidth_bps,
+                                      rdr_arena *arena) {
     ports.bandwidth_bps = bandwidth_bps;
-    rdr_design design = design_with_links(job, "fat-tree", ports, arena);
+    rdr_fabric_design design = design_with_links(job, "fat-tree", ports, arena);
     set(&design, "network.fat_tree={radix: auto, tiers: 3, oversubscription: 1, routing: spray, "
                  "rail_optimised: false}");
     set(&design, "network.node.bandwidth=none");
@@ -127,7 +127,7 @@ rdr_design rdr_design_fat_tree(const rdr_job *job, rdr_gpu_ports ports, double b
     return design;
 }
 
-void rdr_design_set_plan(rdr_design *design, const rdr_plan *plan, rdr_arena *arena) {
+void rdr_design_set_plan(rdr_fabric_design *design, const rdr_plan *plan, rdr_arena *arena) {
     const struct {
         const char *key;
         int32_t value;
@@ -155,7 +155,8 @@ static int32_t diameter_of(const rdr_fabric *fabric, int32_t gpus) {
     return most;
 }
 
-static rdr_status measure(rdr_job *job, rdr_design *design, rdr_traffic *traffic, rdr_error *err) {
+static rdr_status measure(rdr_job *job, rdr_fabric_design *design, rdr_traffic *traffic,
+                          rdr_error *err) {
     RDR_TRY(rdr_job_ideal(job, err));
     design->time_s = rdr_seconds(job->ideal->makespan);
     design->gpu_bandwidth_bps = mean_gpu_bandwidth(job);
@@ -164,7 +165,7 @@ static rdr_status measure(rdr_job *job, rdr_design *design, rdr_traffic *traffic
     return rdr_traffic_estimate(traffic, job->fabric, &design->estimate, err);
 }
 
-rdr_status rdr_design_measure(const rdr_job *job, rdr_design *design, rdr_arena *arena,
+rdr_status rdr_design_measure(const rdr_job *job, rdr_fabric_design *design, rdr_arena *arena,
                               rdr_error *err) {
     if (arena->failed) return rdr_out_of_memory(err);
     const rdr_proposal proposal = rdr_design_proposal(design);

@@ -28,29 +28,29 @@ typedef struct {
     double time_s, gpu_bandwidth_bps;
     rdr_estimate estimate;
     int32_t diameter; /**< The most links on a route between two of the workload's GPUs. */
-} rdr_design;
+} rdr_fabric_design;
 
 /** From the scenario's `topology_search`, and where that is silent from the job's ideal run. */
 rdr_gpu_ports rdr_design_ports(const rdr_job *job);
 
 /* These allocate in `arena`, and leave a lack of memory for `rdr_design_measure` to report. */
 
-rdr_design rdr_design_direct(const rdr_job *job, rdr_gpu_ports ports, rdr_direct_params links,
-                             rdr_arena *arena);
+rdr_fabric_design rdr_design_direct(const rdr_job *job, rdr_gpu_ports ports,
+                                    rdr_direct_params links, rdr_arena *arena);
 /** Three tiers that do not block, with spraying. */
-rdr_design rdr_design_fat_tree(const rdr_job *job, rdr_gpu_ports ports, double bandwidth_bps,
-                               rdr_arena *arena);
-void rdr_design_set_plan(rdr_design *design, const rdr_plan *plan, rdr_arena *arena);
+rdr_fabric_design rdr_design_fat_tree(const rdr_job *job, rdr_gpu_ports ports, double bandwidth_bps,
+                                      rdr_arena *arena);
+void rdr_design_set_plan(rdr_fabric_design *design, const rdr_plan *plan, rdr_arena *arena);
 
 double rdr_direct_price(const rdr_part_prices *prices, rdr_gpu_ports ports);
 double rdr_fat_tree_price(const rdr_part_prices *prices, double bandwidth_bps);
 
-static inline rdr_proposal rdr_design_proposal(const rdr_design *design) {
+static inline rdr_proposal rdr_design_proposal(const rdr_fabric_design *design) {
     return (rdr_proposal){.sets = design->sets, .set_count = design->set_count};
 }
 
 /** Simulates one iteration on links that never stall. */
-rdr_status rdr_design_measure(const rdr_job *job, rdr_design *design, rdr_arena *arena,
+rdr_status rdr_design_measure(const rdr_job *job, rdr_fabric_design *design, rdr_arena *arena,
                               rdr_error *err);
 
 #endif

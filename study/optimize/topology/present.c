@@ -3,11 +3,11 @@
 #include "result/figure.h"
 #include "result/sheet.h"
 
-static double relayed_share(const rdr_design *design) {
+static double relayed_share(const rdr_fabric_design *design) {
     return design->estimate.bytes > 0 ? design->estimate.relayed_bytes / design->estimate.bytes : 0;
 }
 
-static void put_design(const rdr_job *job, const rdr_design *design) {
+static void put_design(const rdr_job *job, const rdr_fabric_design *design) {
     rdr_group *group =
         rdr_group_named(rdr_group_at(rdr_result_summary(job->result), "designs"), design->name);
     rdr_put_number(group, "ideal_s", design->time_s);
@@ -39,7 +39,7 @@ static rdr_sheet *start_sheet(const rdr_job *job) {
     return sheet;
 }
 
-static void add_row(const rdr_job *job, rdr_sheet *sheet, const rdr_design *design) {
+static void add_row(const rdr_job *job, rdr_sheet *sheet, const rdr_fabric_design *design) {
     const rdr_plan *plan = &design->plan;
     char sizes[64];
     snprintf(sizes, sizeof sizes, "%d %d %d %d", plan->dp, plan->tp, plan->pp, plan->ep);
@@ -68,8 +68,8 @@ static void plot_times(const rdr_job *job, const char *const *labels, const doub
                    ms, false);
 }
 
-rdr_status rdr_present_designs(const rdr_job *job, const rdr_design *const *designs, size_t count,
-                               rdr_error *err) {
+rdr_status rdr_present_designs(const rdr_job *job, const rdr_fabric_design *const *designs,
+                               size_t count, rdr_error *err) {
     rdr_arena arena = {0};
     const char **labels = RDR_NEW(&arena, const char *, count);
     double *ms = RDR_NEW(&arena, double, count);
@@ -87,7 +87,7 @@ rdr_status rdr_present_designs(const rdr_job *job, const rdr_design *const *desi
 }
 
 void rdr_present_topology(const rdr_job *job, rdr_gpu_ports ports, const rdr_found_topology *found,
-                          const rdr_design *design) {
+                          const rdr_fabric_design *design) {
     rdr_group *group = rdr_group_at(rdr_result_summary(job->result), "topology");
     rdr_put_integer(group, "degree", ports.degree);
     rdr_put_number(group, "link_bandwidth_bps", ports.bandwidth_bps);

@@ -6,11 +6,11 @@
 #include "study/optimize/topology/finder.h"
 
 /** `designs.NAME`, designs.csv and the plot `designs`. */
-rdr_status rdr_present_designs(const rdr_job *job, const rdr_design *const *designs, size_t count,
-                               rdr_error *err);
+rdr_status rdr_present_designs(const rdr_job *job, const rdr_fabric_design *const *designs,
+                               size_t count, rdr_error *err);
 /** The summary's `topology`. */
 void rdr_present_topology(const rdr_job *job, rdr_gpu_ports ports, const rdr_found_topology *found,
-                          const rdr_design *design);
+                          const rdr_fabric_design *design);
 /** The plot `topology`. */
 rdr_status rdr_plot_topology(const rdr_job *job, const rdr_found_topology *found, rdr_error *err);
 
