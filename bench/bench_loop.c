@@ -1,11 +1,14 @@
 /* The closed loop at full size. An iteration's cost is a whole run's time, with its set-up and its
  * iteration on ideal links, over the number of iterations. */
 #include "bench/measure.h"
+#include "bench/scratch.h"
 
 #include <math.h>
 
 #define ZIPF "--set", "workload.routing={zipf: 0.8}"
 #define QWEN "run", "qwen-full", ZIPF
+#define JITTERED \
+    "run", "mixtral", "--set", "workload.jitter=2 %", "--set", "simulation.iterations=10"
 /* Trains stay: packet by packet, an iteration would take minutes. */
 #define NO_SHORTCUTS \
     "--set", "network.memoise=false", "--set", "simulation.neighbour_tolerance=0", "--set", \
@@ -35,6 +38,8 @@ static void mixtral(void) {
     time_to_settle("`run mixtral`, settled", &settled, 2);
     const measurement ten = MEASURE(1, "run", "mixtral", "--set", "simulation.iterations=10");
     row_at_most("An iteration, of 10", an_iteration_s(&ten), 1.5, "s");
+    row_at_least("With 2% jitter, 10 iterations: all threads against one",
+                 MEASURE(1, JITTERED, "-j", "1").wall_s / MEASURE(1, JITTERED).wall_s, 1, "times");
 }
 
 static void qwen(void) {
@@ -45,6 +50,9 @@ static void qwen(void) {
     row_at_most("Peak memory", quick.peak_mib, 500, "MiB");
     row("A run of only the first iteration",
         MEASURE(1, QWEN, "--set", "simulation.iterations=1").wall_s, "s");
+    const measurement saved = MEASURE(1, QWEN, "-o", "qwen");
+    row("Settled, with `-o` and its plots", saved.wall_s, "s");
+    row_at_most("The same: peak memory", saved.peak_mib, 500, "MiB");
     const measurement alone = MEASURE(3, QWEN, "-j", "1");
     row("An iteration on one thread", an_iteration_s(&alone), "s");
     const measurement plain = MEASURE(1, QWEN, NO_SHORTCUTS);
@@ -71,6 +79,7 @@ static void deepseek(const char *plan) {
 }
 
 int main(void) {
+    scratch_enter();
     mixtral();
     qwen();
     table_start("DeepSeek-V3, all 61 layers, Zipf 0.8, on 2048 GPUs: a run of the first iteration");

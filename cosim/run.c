@@ -43,6 +43,7 @@ bool rdr_run_varies(const rdr_run_def *def) {
 }
 
 bool rdr_run_goes_on(const rdr_run_def *def, const rdr_run *run) {
+    if (def->enough && run->iteration_count >= *def->enough) return false;
     if (def->iterations > 0) return run->iteration_count < (size_t)def->iterations;
     return run->iteration_count < (size_t)def->max_iterations && run->verdict.how == RDR_UNSETTLED;
 }

@@ -14,6 +14,8 @@ typedef struct {
     rdr_start start;
     int32_t iterations; /**< 0: until settled, or `max_iterations`. */
     int32_t max_iterations;
+    /** If not NULL, it also ends once it has this many. Another thread may lower it. */
+    const _Atomic size_t *enough;
     double neighbour_tolerance_k;
     bool shares_twins;
     bool leaps; /**< A slow package may be taken straight to its settled temperatures. */

@@ -74,26 +74,50 @@ static int useful_threads(const rdr_job *job) {
     return threads < 1 ? 1 : threads < MOST_THREADS ? threads : MOST_THREADS;
 }
 
-/* A thread that has no section, or is done with it, helps the loop with its packages. */
+/* The same iterations, with the same draws, on ideal links; at least `*count` of them. */
+static rdr_status run_baseline(const rdr_job *job, const _Atomic size_t *count, rdr_run *baseline,
+                               rdr_error *err) {
+    rdr_run_def def = define_run(job);
+    if (*count == 0 || !rdr_run_varies(&def)) return RDR_OK;
+    if (def.iterations == 0) def.iterations = def.max_iterations;
+    def.enough = count;
+    def.output_interval = 0;
+    return rdr_run_delayed(&def, 0, baseline, err);
+}
+
+/* The baseline runs ahead until the loop knows its length. A thread that has no section, or is done
+ * with it, helps the loop with its packages. */
 static rdr_status run_on_threads(rdr_job *job, const rdr_run_def *def, bool finds_rate,
-                                 rdr_simulation *simulation, rdr_error *err) {
-    rdr_status status = RDR_OK, rate_status = RDR_OK;
-    rdr_error rate_err;
+                                 rdr_simulation *simulation, rdr_run *baseline, rdr_error *err) {
+    enum { LOOP, RATE, BASELINE, SECTIONS };
+    rdr_status statuses[SECTIONS] = {RDR_OK, RDR_OK, RDR_OK};
+    rdr_error errors[SECTIONS];
+    _Atomic size_t count = SIZE_MAX;
 #pragma omp parallel sections num_threads(useful_threads(job))
     {
 #pragma omp section
-        status = rdr_run_closed(def, &simulation->run, err);
+        {
+            statuses[LOOP] = rdr_run_closed(def, &simulation->run, &errors[LOOP]);
+            count = statuses[LOOP] == RDR_OK ? simulation->run.iteration_count : 0;
+        }
 #pragma omp section
-        if (finds_rate)
-            rate_status = find_required_rate(job, &simulation->required_rate_k_per_s, &rate_err);
+        if (finds_rate && count > 0)
+            statuses[RATE] =
+                find_required_rate(job, &simulation->required_rate_k_per_s, &errors[RATE]);
+#pragma omp section
+        statuses[BASELINE] = run_baseline(job, &count, baseline, &errors[BASELINE]);
     }
-    if (status != RDR_OK) return status;
-    if (rate_status != RDR_OK) *err = rate_err;
-    return rate_status;
+    for (size_t i = 0; i < SECTIONS; i++) {
+        if (statuses[i] == RDR_OK || (i == BASELINE && baseline->iteration_count >= count))
+            continue;
+        *err = errors[i];
+        return statuses[i];
+    }
+    return RDR_OK;
 }
 
 static rdr_status run_closed(rdr_job *job, bool finds_rate, rdr_simulation *simulation,
-                             rdr_error *err) {
+                             rdr_run *baseline, rdr_error *err) {
     const rdr_settings *settings = job->settings;
     if (settings->thermal.solver == RDR_SOLVER_COARSE_STEPS)
         return rdr_fail_key(err, "thermal.solver",
@@ -110,7 +134,7 @@ static rdr_status run_closed(rdr_job *job, bool finds_rate, rdr_simulation *simu
     rdr_run_def def = define_run(job);
     def.keeps_all_power = rdr_wants_all_power(job);
     def.leaps = settings->simulation.leaps && !rdr_may_replay_power(job);
-    return run_on_threads(job, &def, finds_rate, simulation, err);
+    return run_on_threads(job, &def, finds_rate, simulation, baseline, err);
 }
 
 static bool has_optical_links(const rdr_fabric *fabric) {
@@ -142,7 +166,8 @@ static rdr_status check_recovery(const rdr_job *job, const rdr_stall_study *stud
     return RDR_OK;
 }
 
-static rdr_status run_staged(rdr_job *job, rdr_simulation *simulation, rdr_error *err) {
+static rdr_status run_staged(rdr_job *job, rdr_simulation *simulation, rdr_run *baseline,
+                             rdr_error *err) {
     const rdr_settings *settings = job->settings;
     RDR_TRY(rdr_job_ideal(job, err));
     if (!rdr_has_power_trace(settings) && !settings->photonics.temperature_trace) {
@@ -167,14 +192,17 @@ static rdr_status run_staged(rdr_job *job, rdr_simulation *simulation, rdr_error
     const bool optical = has_optical_links(job->fabric);
     if (optical) RDR_TRY(check_recovery(job, &simulation->stalls, err));
     const rdr_run_def def = define_run(job);
-    return rdr_run_delayed(&def,
-                           optical ? rdr_ticks(rdr_stall_log_steady_mean_s(&observer->stalls)) : 0,
-                           &simulation->run, err);
+    RDR_TRY(rdr_run_delayed(&def,
+                            optical ? rdr_ticks(rdr_stall_log_steady_mean_s(&observer->stalls)) : 0,
+                            &simulation->run, err));
+    const _Atomic size_t count = simulation->run.iteration_count;
+    return run_baseline(job, &count, baseline, err);
 }
 
-static rdr_iteration_figures summarise(const rdr_run *run) {
-    const rdr_iteration *first = &run->iterations[run->verdict.first],
-                        *last = &run->iterations[run->iteration_count - 1];
+/* Over those of `iterations` that the run's verdict covers. */
+static rdr_iteration_figures summarise(const rdr_iteration *iterations, const rdr_run *run) {
+    const rdr_iteration *first = &iterations[run->verdict.first],
+                        *last = &iterations[run->iteration_count - 1];
     const double count = (double)(last - first + 1);
     rdr_iteration_figures figures = {.mean_s = (double)(last->end - first->start) / count / 1e12,
                                      .min_s = INFINITY};
@@ -191,25 +219,18 @@ static rdr_iteration_figures summarise(const rdr_run *run) {
     return figures;
 }
 
-/* The same iterations, with the same draws, on ideal links. */
-static rdr_status find_baseline(const rdr_job *job, rdr_simulation *simulation, rdr_error *err) {
-    rdr_iteration_figures *figures = &simulation->figures;
-    figures->baseline_s = rdr_seconds(job->ideal->makespan);
-    figures->baseline_gpu_j = job->ideal->gpu_j;
-    rdr_run_def def = define_run(job);
-    if (!rdr_run_varies(&def)) return RDR_OK;
-    def.iterations = (int32_t)simulation->run.iteration_count;
-    def.output_interval = 0;
-    rdr_run ideal = {0};
-    const rdr_status status = rdr_run_delayed(&def, 0, &ideal, err);
-    if (status == RDR_OK) {
-        ideal.verdict = simulation->run.verdict;
-        const rdr_iteration_figures baseline = summarise(&ideal);
-        figures->baseline_s = baseline.mean_s;
-        figures->baseline_gpu_j = baseline.gpu_j;
-    }
-    rdr_run_clear(&ideal);
-    return status;
+/* `baseline` has no iterations where all are alike. */
+static rdr_iteration_figures compare_with_ideal(const rdr_job *job, const rdr_run *run,
+                                                const rdr_run *baseline) {
+    rdr_iteration_figures figures = summarise(run->iterations, run);
+    const rdr_iteration_figures ideal =
+        baseline->iterations ? summarise(baseline->iterations, run)
+                             : (rdr_iteration_figures){.mean_s = rdr_seconds(job->ideal->makespan),
+                                                       .gpu_j = job->ideal->gpu_j};
+    figures.baseline_s = ideal.mean_s;
+    figures.baseline_gpu_j = ideal.gpu_j;
+    figures.slowdown = ideal.mean_s > 0 ? figures.mean_s / ideal.mean_s : 1;
+    return figures;
 }
 
 static rdr_status simulate(rdr_job *job, bool finds_rate, rdr_simulation *simulation,
@@ -221,13 +242,14 @@ static rdr_status simulate(rdr_job *job, bool finds_rate, rdr_simulation *simula
     if (!has_optical_links(job->fabric))
         rdr_note(rdr_result_notes(job->result),
                  "this fabric's links are electrical, so the stalls block nothing");
-    RDR_TRY(simulation->staged ? run_staged(job, simulation, err)
-                               : run_closed(job, finds_rate, simulation, err));
-    rdr_iteration_figures *figures = &simulation->figures;
-    *figures = summarise(&simulation->run);
-    RDR_TRY(find_baseline(job, simulation, err));
-    figures->slowdown = figures->baseline_s > 0 ? figures->mean_s / figures->baseline_s : 1;
-    return RDR_OK;
+    rdr_run baseline = {0};
+    const rdr_status status = simulation->staged
+                                  ? run_staged(job, simulation, &baseline, err)
+                                  : run_closed(job, finds_rate, simulation, &baseline, err);
+    if (status == RDR_OK)
+        simulation->figures = compare_with_ideal(job, &simulation->run, &baseline);
+    rdr_run_clear(&baseline);
+    return status;
 }
 
 rdr_status rdr_simulation_run_figures(rdr_job *job, rdr_simulation *simulation, rdr_error *err) {

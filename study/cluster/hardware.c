@@ -39,6 +39,7 @@ rdr_status rdr_cluster_build_machine(rdr_cluster *cluster, rdr_error *err) {
         .start_w = start_w,
         .cold = def->settings->thermal.start == RDR_START_COOLANT,
         .idle_w = idle_w,
+        .shares_twins = def->settings->simulation.shares_twins,
         .neighbour_lag = rdr_neighbour_lag(def->thermal, swing_w,
                                            def->settings->simulation.neighbour_tolerance_k)};
     RDR_TRY(rdr_observer_init(&cluster->observer, rdr_thermal_describe(def->thermal),

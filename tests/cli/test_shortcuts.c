@@ -46,6 +46,7 @@ static void neither_twins_nor_threads_change_a_byte(void **state) {
         {"network.faults=[{gpu: 9, rate: 50 %}]", 2, 7},
         {"workload.plan={dp: 4, pp: 2}", 2, 8},
         {"photonics.population.enabled=true", 8, 8},
+        {"workload.jitter=5 %", 8, 8},
     };
     for (size_t i = 0; i < RDR_COUNT(cases); i++) {
         const char *change = cases[i].change;
