@@ -2,6 +2,8 @@
 
 #include "core/names.h"
 
+#include <stdio.h>
+
 /* The span that a lost ring scans, where its heater has no stated range. */
 static const double USUAL_RANGE_M = 4000e-12;
 
@@ -27,7 +29,6 @@ static rdr_status choose(rdr_photonics_model *model, const rdr_tuner_params *par
     return RDR_OK;
 }
 
-/* All rings of a row drift together, so their heaters help one another. */
 static rdr_status set_heater(rdr_photonics_model *model, rdr_error *err) {
     rdr_tuner_params *params = &model->tuner_params;
     const rdr_heater_params *heater = &params->heater;
@@ -36,7 +37,7 @@ static rdr_status set_heater(rdr_photonics_model *model, rdr_error *err) {
                             "must be from 0 to below 50 %%");
     if (!(heater->efficiency_m_per_w > 0.0))
         return rdr_fail_key(err, "photonics.tuner.heater.efficiency", "must be above 0");
-    const double help = 1.0 + 2.0 * heater->crosstalk, silicon = RDR_SILICON_DRIFT_M_PER_K;
+    const double help = rdr_crosstalk_gain(params), silicon = RDR_SILICON_DRIFT_M_PER_K;
     if (heater->range_m > 0.0 && heater->bias_m > help * heater->range_m)
         return rdr_fail_key(err, "photonics.tuner.heater.range",
                             "%g pm does not reach the heater's bias of %g pm",
@@ -73,6 +74,22 @@ static rdr_status set_lock_loss(rdr_photonics_model *model, rdr_error *err) {
     return RDR_OK;
 }
 
+static void note_coarse_levels(const rdr_photonics_model *model, rdr_notes *notes) {
+    const int32_t states = model->tuner_params.ferroelectric.states;
+    const double guard_k = 0.5 * model->levels.step_k + model->levels.dead_band_k;
+    if (guard_k <= model->budget_k) return;
+    const double needed = 1.0 + ceil((states - 1) * guard_k / model->budget_k);
+    char remedy[96] = "a smaller photonics.tuner.ferroelectric.range";
+    if (needed <= RDR_MAX_STATES)
+        snprintf(remedy, sizeof remedy, "photonics.tuner.ferroelectric.states of %.0f or more",
+                 needed);
+    rdr_note(notes,
+             "with %d states the ferroelectric is written only %.5g pm off its wavelength, "
+             "beyond the budget of %.4g pm, so a ring may rest out of lock; that takes %s to avoid",
+             states, guard_k * model->scale_m_per_k * 1e12,
+             model->budget_k * model->scale_m_per_k * 1e12, remedy);
+}
+
 static rdr_status set_levels(rdr_photonics_model *model, rdr_notes *notes, rdr_error *err) {
     const rdr_ferroelectric_params *params = &model->tuner_params.ferroelectric;
     if (params->states < 2)
@@ -89,15 +106,7 @@ static rdr_status set_levels(rdr_photonics_model *model, rdr_notes *notes, rdr_e
         levels->highest = params->states - 1;
         levels->lowest = -levels->highest;
     }
-    const double guard_k = 0.5 * levels->step_k + levels->dead_band_k;
-    if (guard_k > model->budget_k && model->mode != RDR_STALL_GRADED)
-        rdr_note(notes,
-                 "with %d states the ferroelectric is written only %.4g pm off its wavelength, "
-                 "beyond the budget of %.4g pm, so a ring may rest out of lock; that takes "
-                 "photonics.tuner.ferroelectric.states of %.0f or more to avoid",
-                 params->states, guard_k * model->scale_m_per_k * 1e12,
-                 model->budget_k * model->scale_m_per_k * 1e12,
-                 1.0 + ceil((params->states - 1) * guard_k / model->budget_k));
+    if (model->mode != RDR_STALL_GRADED) note_coarse_levels(model, notes);
     return RDR_OK;
 }
 

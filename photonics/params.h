@@ -33,6 +33,8 @@ typedef struct {
     double detect_s, scan_rate_m_per_s, train_s;
 } rdr_lock_loss_params;
 
+enum { RDR_MAX_STATES = 4096 };
+
 typedef struct {
     int32_t states;
     double range_m;

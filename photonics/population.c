@@ -71,7 +71,7 @@ static bool share_among_heaters(const wafer *from, double bias_m, double trim_m)
     for (int32_t i = 0; i < model->wavelengths; i++) {
         const double more_m = from->shift_m[i] - bias_m - trim_m;
         const double bias_k = model->heater.bias_k + (more_m > 0.0 ? more_m / slope_m_per_k : 0.0);
-        from->shift_m[i] = bias_k * (1.0 + 2.0 * crosstalk);
+        from->shift_m[i] = bias_k * rdr_crosstalk_gain(&model->tuner_params);
     }
     return rdr_row_undo_crosstalk(model->wavelengths, crosstalk, from->shift_m);
 }

@@ -9,6 +9,12 @@
 #include "photonics/guard.h"
 #include "photonics/photonics.h"
 
+/** What crosstalk multiplies a heater's shift by, since all rings of a row drift together. A tuner
+ *  gets its rate and gains with this in them; its messages quote the scenario's, without it. */
+static inline double rdr_crosstalk_gain(const rdr_tuner_params *params) {
+    return 1.0 + 2.0 * params->heater.crosstalk;
+}
+
 /** Plain data, so that it is copied by assignment. */
 typedef struct {
     rdr_time since;

@@ -18,7 +18,7 @@ rdr_status rdr_loop_check(const rdr_tuner_params *params, rdr_error *err) {
 void rdr_loop_explain_loss(const rdr_tuner_params *params, char *why, size_t why_size) {
     snprintf(why, why_size,
              "its loop is too slow to catch up (photonics.tuner.loop.integral_gain is %g/ms)",
-             params->loop.integral_gain_per_s / 1e3);
+             params->loop.integral_gain_per_s / rdr_crosstalk_gain(params) / 1e3);
 }
 
 static double discriminant(const rdr_loop_params *loop) {
@@ -30,10 +30,12 @@ static rdr_status check(const rdr_tuner_params *params, rdr_error *err) {
     RDR_TRY(rdr_loop_check(params, err));
     const rdr_loop_params *loop = &params->loop;
     if (discriminant(loop) >= -1e-12) return RDR_OK;
+    const double least = (2.0 * sqrt(loop->heater_lag_s * loop->integral_gain_per_s) - 1.0) /
+                         rdr_crosstalk_gain(params);
     return rdr_fail_key(err, "photonics.tuner.loop.proportional_gain",
                         "the continuous loop rings at these gains, which only pi-sampled models; "
-                        "raise the proportional gain to %.4g or more, or leave it auto",
-                        2.0 * sqrt(loop->heater_lag_s * loop->integral_gain_per_s) - 1.0);
+                        "raise the proportional gain to %.3f or more, or leave it auto",
+                        ceil(least * 1e3 - 1e-9) / 1e3);
 }
 
 static double clear_of_rates(double pole_per_s, const rdr_curve *drift) {

@@ -25,7 +25,8 @@ static rdr_status check(const rdr_tuner_params *params, rdr_error *err) {
     return rdr_fail_key(err, "photonics.tuner.loop.integral_gain",
                         "the sampled loop is unstable: integral_gain x sample_period + 2 x "
                         "proportional_gain is %.4g, and must be below %.4g",
-                        gain, 2.0 * (1.0 + memory) / (1.0 - memory));
+                        gain / rdr_crosstalk_gain(params),
+                        2.0 * (1.0 + memory) / (1.0 - memory) / rdr_crosstalk_gain(params));
 }
 
 typedef struct {

@@ -13,7 +13,7 @@ static rdr_status check(const rdr_tuner_params *params, rdr_error *err) {
     if (params->rate_k_per_s >= 0.0 && isfinite(params->rate_k_per_s)) return RDR_OK;
     return rdr_fail_key(err, "photonics.tuner.rate",
                         "the tuner's rate must be finite and not negative, but is %g K/ms",
-                        params->rate_k_per_s / 1e3);
+                        params->rate_k_per_s / rdr_crosstalk_gain(params) / 1e3);
 }
 
 /* A slope that equals the rate to within rounding is tracked. */
@@ -106,7 +106,7 @@ static double step(const rdr_tuner_params *params, double correction_c, double d
 
 static void explain_loss(const rdr_tuner_params *params, char *why, size_t why_size) {
     snprintf(why, why_size, "its tuner is too slow to catch up (photonics.tuner.rate is %g K/ms)",
-             params->rate_k_per_s / 1e3);
+             params->rate_k_per_s / rdr_crosstalk_gain(params) / 1e3);
 }
 
 #define SLEW_OPS \

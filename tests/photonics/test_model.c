@@ -83,12 +83,81 @@ static void a_missing_or_broken_temperature_is_refused(void **state) {
     rdr_photonics_model_free(model);
 }
 
+static void messages_quote_the_scenarios_figures_under_crosstalk(void **state) {
+    (void)state;
+    const struct {
+        const char *tuner, *part;
+    } slow[] = {{"thermo-optic", "rate is 1e-06 K/ms"}, {"pi", "integral_gain is 0.001/ms"}};
+    for (size_t i = 0; i < RDR_COUNT(slow); i++) {
+        rdr_photonics_params params = default_params(slow[i].tuner, 1e-3);
+        params.tuner.heater.crosstalk = 0.25;
+        params.tuner.loop.integral_gain_per_s = 1.0;
+        rdr_photonics_model *model = model_of(&params);
+        rdr_bank *bank = bank_on(model, &heating_step);
+        ASSERT_OK(rdr_bank_advance(bank, &heating_step, RDR_NEVER, &test_error));
+        char why[512];
+        rdr_bank_explain(bank, why, sizeof why);
+        ASSERT_CONTAINS(why, slow[i].part);
+        rdr_bank_free(bank);
+        rdr_photonics_model_free(model);
+    }
+    rdr_photonics_params params = default_params("pi-sampled", 0.0);
+    params.tuner.heater.crosstalk = 0.25;
+    params.tuner.loop = (rdr_loop_params){
+        .integral_gain_per_s = 1e6, .heater_lag_s = 1e-6, .sample_period_s = 1e-4};
+    assert_refused(&params, "photonics.tuner.loop.integral_gain",
+                   "is 100, and must be below 1.333");
+}
+
+/* (2 sqrt(1.5 h) - 1) / h, with h = 1 + 2 crosstalk, is 1.44949 and 1.33333. */
+static void the_advised_gain_is_the_least_that_is_accepted(void **state) {
+    (void)state;
+    const struct {
+        double crosstalk, gain;
+        const char *part;
+    } cases[] = {{0.0, 1.450, "to 1.450 or more"}, {0.25, 1.334, "to 1.334 or more"}};
+    for (size_t i = 0; i < RDR_COUNT(cases); i++) {
+        rdr_photonics_params params = default_params("pi", 0.0);
+        params.tuner.heater.crosstalk = cases[i].crosstalk;
+        params.tuner.loop = (rdr_loop_params){.integral_gain_per_s = 150e3,
+                                              .heater_lag_s = 10e-6,
+                                              .proportional_gain = cases[i].gain - 1e-3};
+        assert_refused(&params, "photonics.tuner.loop.proportional_gain", cases[i].part);
+        params.tuner.loop.proportional_gain = cases[i].gain;
+        rdr_photonics_model_free(model_of(&params));
+    }
+}
+
+static void no_more_states_are_advised_than_there_can_be(void **state) {
+    (void)state;
+    const struct {
+        double range_m;
+        const char *part;
+    } cases[] = {{1e-9, "states of 32 or more"},
+                 {500e-9, "a smaller photonics.tuner.ferroelectric.range"}};
+    for (size_t i = 0; i < RDR_COUNT(cases); i++) {
+        rdr_photonics_params params = default_params("ferroelectric-quantised", 0.0);
+        params.tuner.ferroelectric =
+            (rdr_ferroelectric_params){.states = 16, .range_m = cases[i].range_m, .dead_band = 0.1};
+        rdr_notes notes = {0};
+        rdr_photonics_model *model = NULL;
+        ASSERT_OK(rdr_photonics_model_create(&params, &notes, &model, &test_error));
+        ASSERT(notes.count == 1);
+        ASSERT_CONTAINS(notes.lines[0], cases[i].part);
+        rdr_notes_clear(&notes);
+        rdr_photonics_model_free(model);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(linewidth_and_budget_follow_from_q),
         cmocka_unit_test(a_budget_beyond_the_half_width_is_noted),
         cmocka_unit_test(bad_parameters_are_refused_by_key),
         cmocka_unit_test(a_missing_or_broken_temperature_is_refused),
+        cmocka_unit_test(messages_quote_the_scenarios_figures_under_crosstalk),
+        cmocka_unit_test(the_advised_gain_is_the_least_that_is_accepted),
+        cmocka_unit_test(no_more_states_are_advised_than_there_can_be),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
