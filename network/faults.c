@@ -41,8 +41,9 @@ static rdr_status find_switch(const rdr_fabric *fabric, const char *name, const 
         return RDR_OK;
     }
     if (count == 0)
-        return rdr_fail_key(err, key, "\"%.60s\" is no GPU's number, and a %s has no switches",
-                            name, fabric->info.topology);
+        return rdr_fail_key(err, key,
+                            "\"%.60s\" is no GPU's number, and the %s fabric has no switches", name,
+                            fabric->info.topology);
     const char *nearest = fabric->switch_names[0];
     for (int32_t i = 1; i < count; i++)
         if (rdr_name_distance(fabric->switch_names[i], name) < rdr_name_distance(nearest, name))

@@ -47,8 +47,7 @@ const rdr_wafer_wiring rdr_rows_and_columns = {link_count, lay, cross};
 
 static rdr_status wafer_build(const rdr_network_params *params, int32_t gpus, rdr_notes *notes,
                               rdr_fabric *fabric, rdr_error *err) {
-    if (params->links)
-        rdr_note(notes, "network.links is not used, because network.topology is wafer");
+    (void)notes;
     return rdr_gateways_build(params, gpus, &rdr_rows_and_columns, fabric, err);
 }
 

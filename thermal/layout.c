@@ -95,8 +95,10 @@ static rdr_status check_on_tile(const rdr_tile_params *tile, rdr_rectangle place
     if (place.x_m >= 0 && place.y_m >= 0 && right_m <= tile->width_m * (1 + 1e-9) &&
         top_m <= tile->height_m * (1 + 1e-9))
         return RDR_OK;
-    return rdr_fail_key(err, key, "it reaches x = %g mm, y = %g mm, off the tile of %g x %g mm",
-                        right_m * 1e3, top_m * 1e3, tile->width_m * 1e3, tile->height_m * 1e3);
+    return rdr_fail_key(err, key,
+                        "it spans x = %g to %g mm, y = %g to %g mm, off the tile of %g x %g mm",
+                        place.x_m * 1e3, right_m * 1e3, place.y_m * 1e3, top_m * 1e3,
+                        tile->width_m * 1e3, tile->height_m * 1e3);
 }
 
 static rdr_status plan_sources(rdr_draft *draft, gpu_plan *plan, rdr_error *err) {

@@ -130,13 +130,14 @@ static void note_kernel_times(const rdr_job *job, const char *path, rdr_notes *n
                      rdr_kernel_name(kernel));
     }
     if (*estimated) rdr_note(notes, "%s: not measured, so on the roofline: %s", path, estimated);
-    if (!rdr_kernel_ignores_load(&job->kernel_times, RDR_KERNEL_EXPERTS)) return;
-    for (int32_t layer = 0; layer < job->layers; layer++)
-        if (job->loads[layer].matrix)
-            rdr_note(notes,
-                     "%s: the experts' load is uneven, but their time is the same on every GPU; "
-                     "a tokens column scales it by load",
-                     path);
+}
+
+void rdr_job_note_uneven_load(const rdr_job *job, const char *path, rdr_notes *notes) {
+    if (rdr_kernel_ignores_load(&job->kernel_times, RDR_KERNEL_EXPERTS))
+        rdr_note(notes,
+                 "%s: the experts' load is uneven, but their time is the same on every GPU; "
+                 "a tokens column scales it by load",
+                 path);
 }
 
 rdr_status rdr_job_create(const rdr_workload_params *params, const rdr_accelerator *accelerator,

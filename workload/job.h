@@ -35,6 +35,10 @@ typedef struct rdr_training {
 rdr_status rdr_job_create(const rdr_workload_params *params, const rdr_accelerator *accelerator,
                           rdr_builder *builder, rdr_arena *scratch, rdr_notes *notes,
                           const rdr_job **job, rdr_error *err);
+/** For a job whose ranks' experts get unequal loads: says so if the kernel times from `path` hide
+ *  that. */
+void rdr_job_note_uneven_load(const rdr_job *job, const char *path, rdr_notes *notes);
+
 /** A kernel's work, with its measured time or else the roofline's. */
 rdr_work rdr_job_work(const rdr_job *job, rdr_kernel_call call);
 

@@ -13,7 +13,8 @@ static rdr_status check_phase(const rdr_phase *phase, size_t index, rdr_error *e
     if (phase->compute_s > RDR_TIME_LIMIT_S)
         return rdr_fail_key(err, key, "compute is over the limit of 46 days");
     if (fmax(phase->all_to_all_bytes, phase->all_reduce_bytes) > RDR_MAX_TRANSFER_BYTES)
-        return rdr_fail_key(err, key, "all_to_all is over the limit of 1000 TB");
+        return rdr_fail_key(err, key, "%s is over the limit of 1000 TB",
+                            phase->all_reduce_bytes > 0 ? "all_reduce" : "all_to_all");
     return RDR_OK;
 }
 
@@ -65,7 +66,7 @@ rdr_status rdr_build_phases(const rdr_source *source, rdr_error *err) {
         else if (gpus > 1)
             emit_collective(source, &program, phase, members);
         else
-            rdr_note(source->notes, "the wafer has one GPU, so all_to_all phases send nothing");
+            rdr_note(source->notes, "the phases run on one GPU, so their collectives send nothing");
     }
     source->builder->graph.info.gpus = gpus;
     return RDR_OK;

@@ -214,9 +214,17 @@ static rdr_status reserve_tasks(const rdr_job *job, rdr_builder *builder, rdr_er
                         tasks, RDR_MAX_TASKS, fitting);
 }
 
-static void describe(const rdr_job *job, rdr_notes *notes, rdr_graph_info *info) {
+static bool has_uneven_load(const rdr_job *job) {
+    for (int32_t layer = 0; layer < job->layers; layer++)
+        if (job->loads[layer].matrix) return true;
+    return job->draw != RDR_DRAW_FIXED && job->plan.ep > 1;
+}
+
+static void describe(const rdr_source *source, const rdr_job *job, rdr_graph_info *info) {
+    if (has_uneven_load(job))
+        rdr_job_note_uneven_load(job, source->params->kernel_times, source->notes);
     rdr_job_describe(job, info);
-    info->memory_bytes = rdr_job_check_memory(job, notes);
+    info->memory_bytes = rdr_job_check_memory(job, source->notes);
 }
 
 rdr_status rdr_build_training(const rdr_source *source, rdr_error *err) {
@@ -229,6 +237,6 @@ rdr_status rdr_build_training(const rdr_source *source, rdr_error *err) {
                            source->notes, &job, err));
     if (job->draw != RDR_DRAW_FIXED) graph->conditions.redrawn = job;
     RDR_TRY(reserve_tasks(job, source->builder, err));
-    describe(job, source->notes, &graph->info);
+    describe(source, job, &graph->info);
     return emit_iteration(source, job, err);
 }

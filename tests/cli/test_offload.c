@@ -104,6 +104,8 @@ TEST(infeasible_requests_name_their_cause) {
                  SET("workload.layers=3"));
     ASSERT_FAILS(2, "set workload.offload.devices to 4", "optimize", "offload", "offload-nllb",
                  SET("workload.offload.device.memory=16 GB"));
+    ASSERT_FAILS(2, "1 x 0.5 GB; raise this", "optimize", "offload", "offload-nllb",
+                 SET("workload.offload.device.memory=0.5 GB"));
     ASSERT_FAILS(2, "offloaded experts has failed", "run", worked_case(),
                  SET("network.faults=[{link: [0, memory0]}]"));
     ASSERT_FAILS(2, "no near-data memory", "workload", worked_case(), SET("workload.export=[cm]"));

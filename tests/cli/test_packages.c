@@ -107,6 +107,8 @@ static void a_gpu_may_be_uneven_and_have_several_banks(void **state) {
         SET("thermal.tile.hot_spots=[{x: 0, y: 20 mm, width: 5 mm, height: 5 mm, share: 5 %}]"));
     ASSERT_NEAR("the same power", (final_c("pic0_0") + final_c("pic0_1")) / 2, even_c, 0.02);
     ASSERT(final_c("pic0_1") > final_c("pic0_0") + 5);
+    ASSERT_FAILS(2, "spans x = -1 to 3 mm, y = 0 to 4 mm, off the tile", "thermal", "tile-llama",
+                 SET("thermal.tile.ring_sites=[{x: -1 mm, y: 0, width: 4 mm, height: 4 mm}]"));
 }
 
 static void memory_warms_its_neighbour(void **state) {

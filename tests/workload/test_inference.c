@@ -2,6 +2,7 @@
 #include "tests/workload/harness.h"
 
 #include <stdio.h>
+#include <string.h>
 
 /* Mixtral 8x7B, and an H100 at its default efficiencies. */
 static const double HIDDEN = 4096, ATTENTION = 41943040, WIDTH = 8192, CACHED = 2048;
@@ -228,6 +229,30 @@ TEST(what_cannot_be_served_is_refused) {
     ASSERT_CONTAINS(test_refusal(&params), "routes every iteration alike");
 }
 
+TEST(notes_on_the_experts_measured_time_follow_the_real_load) {
+    rdr_workload_params params = decoding("mixtral-8x7b", 1, 1);
+    params.plan.ep = 8;
+    params.kernel_times = test_file("times.csv", "kernel,time_ms\nexperts,1\n");
+    /* Eight tokens give each of the eight experts two copies. */
+    ASSERT(!strstr(test_notes(&params), "uneven"));
+    params.routing.zipf = 1;
+    ASSERT_CONTAINS(test_notes(&params), "load is uneven");
+
+    const rdr_processor device = {1e12, 1e12, 1e12};
+    params.offload = (rdr_offload_params){
+        .policy = RDR_OFFLOAD_BEST, .devices = 1, .device = device, .link.bandwidth_bps = 1e11};
+    ASSERT_CONTAINS(test_notes(&params), "the experts' time is not used");
+    ASSERT(!strstr(test_notes(&params), "uneven"));
+
+    params.offload = (rdr_offload_params){0};
+    params.inference.phase = RDR_INFERENCE_NONE;
+    ASSERT_CONTAINS(test_notes(&params), "load is uneven");
+    params.routing.zipf = 0;
+    ASSERT(!strstr(test_notes(&params), "uneven"));
+    params.routing.draw = RDR_DRAW_SAMPLED;
+    ASSERT_CONTAINS(test_notes(&params), "load is uneven");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(decoding_reads_the_weights_and_the_cache),
@@ -241,6 +266,7 @@ int main(void) {
         cmocka_unit_test(every_copy_of_a_token_meets_one_expert),
         cmocka_unit_test(the_translation_models_have_their_published_sizes),
         cmocka_unit_test(what_cannot_be_served_is_refused),
+        cmocka_unit_test(notes_on_the_experts_measured_time_follow_the_real_load),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -217,6 +217,26 @@ static rdr_status create_job(rdr_serving *serving, const rdr_source *source, rdr
                           source->notes, &serving->job, err);
 }
 
+static bool has_uneven_load(const rdr_serving *serving) {
+    for (int32_t layer = 0; layer < serving->job->layers; layer++) {
+        const rdr_served_rank *ranks = serving->layers[layer].ranks;
+        for (int32_t rank = 1; ranks && rank < serving->job->plan.ep; rank++)
+            if (ranks[rank].copies != ranks[0].copies) return true;
+    }
+    return false;
+}
+
+static void note_expert_times(const rdr_serving *serving, const rdr_source *source) {
+    const char *path = source->params->kernel_times;
+    if (!rdr_kernel_is_measured(&serving->job->kernel_times, RDR_KERNEL_EXPERTS)) return;
+    if (serving->offload.policy != RDR_OFFLOAD_NONE)
+        rdr_note(source->notes,
+                 "%s: offloaded experts are on the roofline, so the experts' time is not used",
+                 path);
+    else if (has_uneven_load(serving))
+        rdr_job_note_uneven_load(serving->job, path, source->notes);
+}
+
 static void describe(const rdr_serving *serving, rdr_graph_info *info) {
     rdr_job_describe(serving->job, info);
     info->tokens *= serving->inference.steps;
@@ -236,6 +256,7 @@ rdr_status rdr_build_inference(const rdr_source *source, rdr_error *err) {
     if (serving.offload.policy != RDR_OFFLOAD_NONE)
         RDR_TRY(rdr_offload_plan(&serving, source, err));
     RDR_TRY(check_size(&serving, err));
+    note_expert_times(&serving, source);
     describe(&serving, info);
     RDR_TRY(rdr_serving_measure(&serving, source->notes, info, err));
     return emit_iteration(&serving, source, err);

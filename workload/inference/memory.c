@@ -2,6 +2,8 @@
 #include "workload/footprint.h"
 #include "workload/inference/serving.h"
 
+#include <stdio.h>
+
 /* Of one token and layer on one GPU. Tensor parallelism divides whole key-value heads, and a latent
  * cache not at all. */
 static double cached_bytes(const rdr_job *job) {
@@ -56,10 +58,13 @@ static rdr_status check_devices(const rdr_offload_params *offload, double bytes,
                             "a GPU's experts take %.4g GB, but its CPU holds %.4g GB; raise this, "
                             "or spread them with workload.plan.ep",
                             bytes / 1e9, each / 1e9);
+    char remedy[64] = "raise this";
+    if (bytes <= each * RDR_MAX_DEVICES)
+        snprintf(remedy, sizeof remedy, "set workload.offload.devices to %.0f", ceil(bytes / each));
     return rdr_fail_key(err, "workload.offload.device.memory",
-                        "a GPU's experts take %.4g GB, but its devices hold %d x %.4g GB; set "
-                        "workload.offload.devices to %.0f, or spread them with workload.plan.ep",
-                        bytes / 1e9, offload->devices, each / 1e9, ceil(bytes / each));
+                        "a GPU's experts take %.4g GB, but its devices hold %d x %.4g GB; %s, or "
+                        "spread them with workload.plan.ep",
+                        bytes / 1e9, offload->devices, each / 1e9, remedy);
 }
 
 /* The room into which one expert is fetched. */
