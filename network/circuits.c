@@ -54,9 +54,7 @@ static int32_t *row_of(const rdr_circuits *circuits, int32_t *table, int32_t hos
 }
 
 static double both_ways(const rdr_transfer *transfer, int64_t i, int64_t j) {
-    const int64_t count = transfer->member_count;
-    if (!transfer->matrix) return 2 * (double)transfer->bytes;
-    return (double)transfer->matrix[i * count + j] + (double)transfer->matrix[j * count + i];
+    return (double)rdr_pair_bytes(transfer, i, j) + (double)rdr_pair_bytes(transfer, j, i);
 }
 
 /* In the rounds of a tournament, so that ties give every member a circuit before any has two. */

@@ -7,11 +7,9 @@
 
 enum { MAX_PACKET_PART = 1 << 24, LEAST_DEFAULT_CREDIT = 256 };
 
-extern const rdr_topology_ops rdr_topology_racks;
-extern const rdr_topology_ops rdr_topology_wafer, rdr_topology_wafer_mesh;
-extern const rdr_topology_ops rdr_topology_wafer_revised, rdr_topology_fat_tree, rdr_topology_flat;
-extern const rdr_topology_ops rdr_topology_full_mesh, rdr_topology_circuits, rdr_topology_links;
-extern const rdr_topology_ops rdr_topology_direct;
+extern const rdr_topology_ops rdr_topology_wafer, rdr_topology_wafer_mesh,
+    rdr_topology_wafer_revised, rdr_topology_fat_tree, rdr_topology_flat, rdr_topology_full_mesh,
+    rdr_topology_circuits, rdr_topology_racks, rdr_topology_links, rdr_topology_direct;
 
 // clang-format off
 static const rdr_topology_ops *const topologies[] = {
@@ -28,8 +26,6 @@ static const rdr_topology_ops *const topologies[] = {
 };
 // clang-format on
 
-const rdr_link_params rdr_electrical_link = {.bandwidth_bps = 400e9, .latency_s = 1000e-9};
-
 const char *rdr_topology_name(size_t index) {
     return index < RDR_COUNT(topologies) ? topologies[index]->name : NULL;
 }
@@ -39,6 +35,11 @@ rdr_link rdr_link_from(rdr_link_params given, rdr_link_params defaults, bool opt
         .bandwidth_bps = given.bandwidth_bps < 0 ? defaults.bandwidth_bps : given.bandwidth_bps,
         .latency = rdr_ticks(given.latency_s < 0 ? defaults.latency_s : given.latency_s),
         .optical = optical};
+}
+
+rdr_link rdr_electrical_link(const rdr_network_params *params) {
+    const rdr_link_params defaults = {.bandwidth_bps = 400e9, .latency_s = 1000e-9};
+    return rdr_link_from(params->link, defaults, rdr_is_optical(params, false));
 }
 
 rdr_status rdr_fabric_make_links(rdr_fabric *fabric, int64_t count, rdr_link **links,

@@ -96,7 +96,7 @@ rdr_status rdr_fabric_route(const rdr_fabric *fabric, int32_t from, int32_t to, 
 /** The fabric's own rings for a transfer, or NULL. */
 static inline const rdr_multi_ring *rdr_fabric_rings(const rdr_fabric *fabric,
                                                      const rdr_transfer *transfer) {
-    return fabric->ops->rings && transfer->pattern >= RDR_PATTERN_ALL_REDUCE
+    return fabric->ops->rings && rdr_is_ring(transfer)
                ? fabric->ops->rings(fabric, transfer->members, transfer->member_count)
                : NULL;
 }
@@ -110,7 +110,8 @@ int32_t rdr_fabric_gateway(const rdr_fabric *fabric, int32_t group, int32_t othe
 
 /* For topologies. */
 
-extern const rdr_link_params rdr_electrical_link;
+/** `network.link`, with the defaults of the fabrics that are no wafer. Its ends are unset. */
+rdr_link rdr_electrical_link(const rdr_network_params *params);
 
 /** Whether links are optical, in a topology whose own links are so or not. */
 static inline bool rdr_is_optical(const rdr_network_params *params, bool by_default) {

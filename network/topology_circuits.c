@@ -26,7 +26,7 @@ static rdr_status circuits_build(const rdr_network_params *params, int32_t gpus,
                                  .look_ahead = given->look_ahead};
     fabric->circuits = ports;
     fabric->info.switched = true;
-    rdr_link port = rdr_link_from(params->link, rdr_electrical_link, rdr_is_optical(params, false));
+    rdr_link port = rdr_electrical_link(params);
     if (given->bandwidth_bps > 0) port.bandwidth_bps = given->bandwidth_bps;
     for (int32_t cable = 0; cable < cables; cable++)
         next = rdr_lay_cable(next, port, cable / given->ports, fabric->info.nodes - 1);

@@ -120,8 +120,7 @@ static rdr_status lay_out(const rdr_network_params *params, const rdr_direct_par
     fabric->rounds = RDR_ROUNDS_FITTED;
     rdr_link *links = NULL;
     RDR_TRY(rdr_fabric_make_links(fabric, wiring->first[gpus], &links, err));
-    const rdr_link kind =
-        rdr_link_from(params->link, rdr_electrical_link, rdr_is_optical(params, false));
+    const rdr_link kind = rdr_electrical_link(params);
     for (int32_t from = 0; from < gpus; from++)
         for (int32_t link = wiring->first[from]; link < wiring->first[from + 1]; link++)
             links[link] = rdr_link_between(kind, from, wiring->to[link]);

@@ -11,8 +11,7 @@ static rdr_status full_mesh_build(const rdr_network_params *params, int32_t gpus
     fabric->info.hosts = fabric->info.nodes = gpus;
     rdr_link *links = NULL;
     RDR_TRY(rdr_fabric_make_links(fabric, (int64_t)gpus * (gpus - 1), &links, err));
-    const rdr_link kind =
-        rdr_link_from(params->link, rdr_electrical_link, rdr_is_optical(params, false));
+    const rdr_link kind = rdr_electrical_link(params);
     for (int32_t from = 0; from < gpus; from++)
         for (int32_t to = 0; to < gpus; to++)
             if (to != from) links[link_of(gpus, from, to)] = rdr_link_between(kind, from, to);

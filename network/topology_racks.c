@@ -115,8 +115,7 @@ static rdr_status lay_cables(const rdr_network_params *params, const site *all, 
     const char **names = RDR_NEW(&fabric->arena, const char *, core + 1 - hosts);
     int32_t *rack_of_host = RDR_NEW(&fabric->arena, int32_t, hosts);
     if (!names || !rack_of_host) return rdr_out_of_memory(err);
-    const rdr_link outer =
-        rdr_link_from(params->link, rdr_electrical_link, rdr_is_optical(params, false));
+    const rdr_link outer = rdr_electrical_link(params);
     const rdr_link inner = {
         .bandwidth_bps = params->node.bandwidth_bps > 0 ? params->node.bandwidth_bps : NODE_BPS,
         .latency = rdr_ticks(params->node.latency_s),

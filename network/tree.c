@@ -42,8 +42,7 @@ static rdr_link *lay_cables(const rdr_network_params *params, const tree_layout 
     const rdr_tree_shape *shape = &tree->shape;
     const int32_t spines = hosts + tree->leaves, cores = spines + tree->spines;
     const int32_t width = shape->leaf_uplinks;
-    const rdr_link kind =
-        rdr_link_from(params->link, rdr_electrical_link, rdr_is_optical(params, false));
+    const rdr_link kind = rdr_electrical_link(params);
     for (int32_t host = 0; host < hosts; host++)
         next = rdr_lay_cable(next, kind, host, hosts + leaf_of(shape, host));
     for (int32_t leaf = 0; leaf < tree->leaves; leaf++)

@@ -6,8 +6,7 @@
 static rdr_drift drift_about(const rdr_photonics_model *model, double temperature_c) {
     if (model->ring_free) return (rdr_drift){.slope = 1.0};
     const rdr_ring *ring = &model->ring;
-    const double slope_m_per_k =
-        ring->drift_m_per_k + 2.0 * ring->curvature_m_per_k2 * (temperature_c - ring->flat_at_c);
+    const double slope_m_per_k = rdr_ring_slope_m_per_k(ring, temperature_c);
     return (rdr_drift){slope_m_per_k / model->scale_m_per_k,
                        ring->curvature_m_per_k2 / model->scale_m_per_k};
 }

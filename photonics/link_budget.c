@@ -41,7 +41,7 @@ rdr_link_budget rdr_link_budget_at(const rdr_optical_link_params *link, const rd
     const double optical_hz = GSL_CONST_MKSA_SPEED_OF_LIGHT / ring->wavelength_m;
     const double settled = -expm1(-M_PI * optical_hz / (q * link->bit_rate_bps));
     budget.lifetime_eye = fmax(0, 2 * settled * settled - 1);
-    budget.drop_efficiency = q < link->intrinsic_q ? pow(1 - q / link->intrinsic_q, 2) : 0;
+    budget.drop_efficiency = rdr_drop_efficiency(link, q);
     for (int32_t i = 0, k = first_neighbour(link); i < link->wavelengths; i++, k++)
         if (k != 0)
             budget.passing *= pow(1 - rdr_lorentzian(k * link->spacing_m, budget.linewidth_m), 2);

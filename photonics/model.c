@@ -4,9 +4,6 @@
 
 #include <stdlib.h>
 
-/* Keeps the budget far above the rounding error in a temperature. */
-static const double MIN_BUDGET_K = 1e-7;
-
 enum { MOST_RINGS = 1 << 16 };
 
 static rdr_status set_budget(const rdr_photonics_params *params, rdr_notes *notes,
@@ -17,11 +14,11 @@ static rdr_status set_budget(const rdr_photonics_params *params, rdr_notes *note
     const bool linear = ring->curvature_m_per_k2 == 0.0 && ring->drift_m_per_k != 0.0;
     model->scale_m_per_k = linear ? fabs(ring->drift_m_per_k) : RDR_SILICON_DRIFT_M_PER_K;
     model->budget_k = model->ring_budget_k = info->budget_m / model->scale_m_per_k;
-    if (model->budget_k < MIN_BUDGET_K)
+    if (model->budget_k < RDR_MIN_BUDGET_K)
         return rdr_fail_key(err, "photonics.budget",
                             "a budget of %g pm is only %g K of drift, and the least is %g K; check "
                             "it, photonics.ring.q and photonics.ring.drift",
-                            info->budget_m * 1e12, model->budget_k, MIN_BUDGET_K);
+                            info->budget_m * 1e12, model->budget_k, RDR_MIN_BUDGET_K);
     if (info->budget_m > 0.5 * info->linewidth_m)
         rdr_note(notes,
                  "photonics.budget is %.4g pm, over half the linewidth of %.4g pm: a ring that has "
@@ -36,7 +33,7 @@ static void set_site(const rdr_photonics_params *params, rdr_photonics_model *mo
     const rdr_modulator modulator = rdr_modulator_resolve(&params->link);
     model->ring_free = modulator.rings == 0;
     if (!model->ring_free) return;
-    model->budget_k = fmax(modulator.tolerance_k, MIN_BUDGET_K);
+    model->budget_k = fmax(modulator.tolerance_k, RDR_MIN_BUDGET_K);
     model->info.budget_m = model->budget_k * model->scale_m_per_k;
 }
 
@@ -95,7 +92,6 @@ static rdr_status build(const rdr_photonics_params *params, rdr_notes *notes,
     info->budget_k = model->budget_k;
     info->has_population = model->population.enabled;
     if (info->has_population) RDR_TRY(set_population(params, model, err));
-    info->couples_ends = info->has_population || model->mode != RDR_STALL_WHOLE;
     const bool still = model->ring.drift_m_per_k == 0.0 && model->ring.curvature_m_per_k2 == 0.0;
     info->never_stalls = model->tuner->never_stalls || (still && !model->ring_free);
     info->shiftable = (model->tuner->never_stalls || (model->parts & RDR_PART_HEATER)) &&

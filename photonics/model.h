@@ -7,6 +7,9 @@
 #include "photonics/ring.h"
 #include "photonics/tuner.h"
 
+/** Keeps the budget far above the rounding error in a temperature. */
+#define RDR_MIN_BUDGET_K 1e-7
+
 /** Budgets are tabled at even steps of log Q, out to this many standard deviations. */
 enum { RDR_Q_DEVIATIONS = 6, RDR_Q_POINTS = 193 };
 

@@ -52,7 +52,6 @@ static rdr_status set_heater(rdr_photonics_model *model, rdr_error *err) {
     loop->proportional_gain *= help;
     loop->integral_gain_per_s *= help;
     params->rate_k_per_s *= help;
-    model->info.has_heater = true;
     return RDR_OK;
 }
 
@@ -113,7 +112,7 @@ static rdr_status set_levels(rdr_photonics_model *model, rdr_notes *notes, rdr_e
 static rdr_status spend_dither(rdr_photonics_model *model, rdr_error *err) {
     const double dither_m = model->tuner_params.loop.dither_m;
     model->budget_k -= dither_m / model->scale_m_per_k;
-    if (model->budget_k > 1e-7) return RDR_OK;
+    if (model->budget_k > RDR_MIN_BUDGET_K) return RDR_OK;
     return rdr_fail_key(err, "photonics.tuner.loop.dither",
                         "a dither of %g pm leaves nothing of the budget of %.4g pm",
                         dither_m * 1e12, model->info.budget_m * 1e12);

@@ -16,7 +16,6 @@ typedef struct {
     double q, linewidth_m, budget_m;
     double budget_k; /**< The drift that a bank can leave uncorrected. */
     bool never_stalls;
-    bool has_heater;
     bool writes; /**< It makes discrete ferroelectric writes while it runs. */
     /** The scenario's ferroelectric, whether or not this tuner writes it. */
     double range_m, write_time_s;
@@ -24,9 +23,8 @@ typedef struct {
     bool perfect_foresight; /**< Feed-forward without lag. */
     bool loses_lock;
     bool has_population;
-    bool couples_ends; /**< A link's share is not just the lesser of its banks' capacities. */
-    bool restless;     /**< A bank may go on changing for ever at a steady temperature. */
-    bool shiftable;    /**< Only changes of temperature matter to it, and not its level. */
+    bool restless;  /**< A bank may go on changing for ever at a steady temperature. */
+    bool shiftable; /**< Only changes of temperature matter to it, and not its level. */
 } rdr_photonics_info;
 
 rdr_status rdr_photonics_model_create(const rdr_photonics_params *params, rdr_notes *notes,

@@ -20,7 +20,7 @@ typedef struct {
     int32_t count;
     ring *rings;
     double *offset_m, *q_deviation, *shift_m; /**< Of the row in hand. */
-} wafer;
+} bank_draw;
 
 /* Where the mask is of the wavelengths that are up once `passed` rungs of one ladder are. */
 static size_t mask_at(int32_t words, int ladder, int32_t passed, int direction) {
@@ -52,7 +52,7 @@ static void limit_by_heater(const rdr_heater *heater, rdr_drift drift, double bi
 }
 
 /* A ferroelectric that has shifted its ring by `trim_k` has that much more to take back. */
-static void limit_by_levels(const wafer *from, double trim_k, ring *made) {
+static void limit_by_levels(const bank_draw *from, double trim_k, ring *made) {
     const rdr_photonics_model *model = from->model;
     const double budget_k = made->limit_k[RDR_LADDER_BUDGET];
     const double half_k = 0.5 * model->info.range_m / model->scale_m_per_k;
@@ -64,7 +64,7 @@ static void limit_by_levels(const wafer *from, double trim_k, ring *made) {
 }
 
 /* Turns the row's shifts into kelvin of each heater, were all heaters to give as much. */
-static bool share_among_heaters(const wafer *from, double bias_m, double trim_m) {
+static bool share_among_heaters(const bank_draw *from, double bias_m, double trim_m) {
     const rdr_photonics_model *model = from->model;
     const double slope_m_per_k = fabs(from->drift.slope) * model->scale_m_per_k;
     const double crosstalk = model->tuner_params.heater.crosstalk;
@@ -76,7 +76,7 @@ static bool share_among_heaters(const wafer *from, double bias_m, double trim_m)
     return rdr_row_undo_crosstalk(model->wavelengths, crosstalk, from->shift_m);
 }
 
-static bool make_row(const wafer *from, int32_t bank, int32_t row) {
+static bool make_row(const bank_draw *from, int32_t bank, int32_t row) {
     const rdr_photonics_model *model = from->model;
     const int32_t count = model->wavelengths;
     const bool heated = model->parts & RDR_PART_HEATER, trimmed = model->parts & RDR_PART_TRIM;
@@ -133,7 +133,7 @@ static void make_ladders(const rdr_photonics_model *model, const ring *rings, in
         ladder->rung_k[i] = tightest * model->grades.threshold_m[i] / model->scale_m_per_k;
 }
 
-static void enrol(const wafer *from, int32_t index, rdr_population *made) {
+static void enrol(const bank_draw *from, int32_t index, rdr_population *made) {
     const ring *one = &from->rings[index];
     const int direction = index / from->model->wavelengths % DIRECTIONS;
     for (int kind = 0; kind < RDR_LADDERS; kind++) {
@@ -153,7 +153,7 @@ static bool populate(const rdr_photonics_model *model, int32_t bank, rdr_drift d
                      rdr_population *made) {
     const int32_t rows = DIRECTIONS * model->population.waveguides, row = model->wavelengths;
     rdr_arena arena = {0};
-    wafer from = {.model = model, .drift = drift, .count = rows * row};
+    bank_draw from = {.model = model, .drift = drift, .count = rows * row};
     from.rings = RDR_NEW(&arena, ring, from.count);
     from.offset_m = RDR_NEW(&arena, double, row);
     from.q_deviation = RDR_NEW(&arena, double, row);

@@ -51,7 +51,7 @@ static rdr_status from_q(const rdr_ring_params *params, const rdr_optical_link_p
     ring->radius_m = square(params->wavelength_m) / (2 * M_PI * params->group_index * ring->fsr_m);
     ring->through_floor =
         params->extinction_db > 0 ? pow(10, -params->extinction_db / 10) : link->notch_floor;
-    ring->drop_peak = params->q < link->intrinsic_q ? square(1 - params->q / link->intrinsic_q) : 0;
+    ring->drop_peak = rdr_drop_efficiency(link, params->q);
     return RDR_OK;
 }
 

@@ -21,6 +21,16 @@ rdr_status rdr_ring_resolve(const rdr_ring_params *params, const rdr_optical_lin
 /** The resonance at a temperature, less that at `flat_at_c`. */
 double rdr_ring_shift_m(const rdr_ring *ring, double temperature_c);
 
+static inline double rdr_ring_slope_m_per_k(const rdr_ring *ring, double temperature_c) {
+    return ring->drift_m_per_k + 2 * ring->curvature_m_per_k2 * (temperature_c - ring->flat_at_c);
+}
+
+/** The share of the light on resonance that a filter ring of loaded `q` drops. */
+static inline double rdr_drop_efficiency(const rdr_optical_link_params *link, double q) {
+    const double coupled = 1 - q / link->intrinsic_q;
+    return q < link->intrinsic_q ? coupled * coupled : 0;
+}
+
 /** A line of unit height and full width `linewidth_m`. */
 static inline double rdr_lorentzian(double detuning_m, double linewidth_m) {
     const double half_widths = 2 * detuning_m / linewidth_m;

@@ -1,5 +1,6 @@
 #include "photonics/wear.h"
 
+#include "core/memory.h"
 #include "photonics/rainflow.h"
 
 #include <stdlib.h>
@@ -170,10 +171,8 @@ rdr_wear_demands rdr_wear_demands_so_far(const rdr_wear *wear) {
     const double low_c = wear->extremes.min_c, high_c = wear->extremes.max_c;
     const double temperatures_c[] = {low_c, high_c, fmin(fmax(vertex_c(ring), low_c), high_c)};
     rdr_wear_demands demands = {.hottest_c = high_c};
-    for (size_t i = 0; wear->started && i < sizeof temperatures_c / sizeof *temperatures_c; i++) {
-        const double slope_m_per_k =
-            ring->drift_m_per_k +
-            2 * ring->curvature_m_per_k2 * (temperatures_c[i] - ring->flat_at_c);
+    for (size_t i = 0; wear->started && i < RDR_COUNT(temperatures_c); i++) {
+        const double slope_m_per_k = rdr_ring_slope_m_per_k(ring, temperatures_c[i]);
         demands.reach_m = fmax(demands.reach_m, fabs(drift_m(wear, temperatures_c[i])));
         demands.steepest_m_per_s =
             fmax(demands.steepest_m_per_s, fabs(slope_m_per_k) * wear->extremes.peak_slope_k_per_s);

@@ -24,9 +24,4 @@ rdr_status rdr_thermal_fields(const rdr_thermal_model *model, const rdr_trace *t
                               rdr_start start, double idle_w, const rdr_time *times, size_t count,
                               rdr_field_sink sink, rdr_error *err);
 
-/** `rdr_thermal_solve` with the full solver. */
-rdr_status rdr_thermal_solve_full(const rdr_thermal_model *model, const rdr_trace *trace,
-                                  rdr_start start, double idle_w, rdr_curve_sink sink,
-                                  rdr_error *err);
-
 #endif

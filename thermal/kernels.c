@@ -104,3 +104,8 @@ void rdr_matrix_product(double *result, const double *a, const double *b, size_t
             multiply_tile(&result[top * columns + left], &a[top * inner], &b[left], inner, columns);
         }
 }
+
+void rdr_log_space(double first, double last, size_t count, double *values) {
+    for (size_t i = 0; i < count; i++)
+        values[i] = first * pow(last / first, (double)i / (double)(count - 1));
+}

@@ -47,4 +47,7 @@ void rdr_multiply(double *result, const double *a, const double *b, size_t count
 void rdr_matrix_product(double *result, const double *a, const double *b, size_t rows, size_t inner,
                         size_t columns);
 
+/** Fills `values` with a geometric series; `count` is at least 2. */
+void rdr_log_space(double first, double last, size_t count, double *values);
+
 #endif

@@ -64,10 +64,6 @@ static inline rdr_region rdr_region_of(int32_t layer, rdr_rectangle place) {
         layer, {{place.x_m, place.x_m + place.width_m}, {place.y_m, place.y_m + place.height_m}}};
 }
 
-static inline double rdr_area_m2(const rdr_extent span[RDR_AXES]) {
-    return (span[0].high_m - span[0].low_m) * (span[1].high_m - span[1].low_m);
-}
-
 /** A file of power in either format. */
 rdr_status rdr_power_read(const rdr_power_trace_params *source, rdr_trace *trace, rdr_error *err);
 

@@ -67,7 +67,7 @@ static bool is_insert(const rdr_insert *die, int32_t layer, rdr_medium own) {
 static rdr_status patch_layer(rdr_draft *draft, int32_t index, patch_list footprint,
                               rdr_error *err) {
     rdr_package_layer *layer = &draft->package->layers[index];
-    const rdr_medium own = rdr_package_medium_at(layer, 0, 0);
+    const rdr_medium own = rdr_own_medium(layer);
     size_t room = (size_t)footprint.count;
     for (size_t i = 0; i < draft->die_count; i++)
         room += is_insert(&draft->dies[i], index, own);

@@ -216,3 +216,7 @@ double rdr_thermal_step_response(const rdr_thermal_model *model, int32_t probe, 
         rise_k -= residue[k] * expm1(-reduced->rate_per_s[k] * elapsed_s);
     return rise_k;
 }
+
+const rdr_package *rdr_thermal_package(const rdr_thermal_model *model) {
+    return &model->package;
+}

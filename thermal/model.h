@@ -4,6 +4,7 @@
 
 #include "thermal/full/survey.h"
 #include "thermal/modes.h"
+#include "thermal/power_rows.h"
 #include "thermal/reduced.h"
 
 struct rdr_thermal_model {
@@ -40,14 +41,12 @@ rdr_status rdr_thermal_starting_power(const rdr_thermal_model *model, const rdr_
                                       rdr_start start, double idle_w, double *power_w,
                                       rdr_error *err);
 
-/** The last of the rows at time 0, which is the one that holds. */
-size_t rdr_power_first_row(const rdr_trace *trace);
-/** Each column's mean from 0 to the trace's end; the first row if it has no length. */
-void rdr_power_mean(const rdr_trace *trace, double *mean_w);
-
-/** When a row stops holding. */
-static inline rdr_time rdr_power_row_end(const rdr_trace *trace, size_t row) {
-    return row + 1 < trace->row_count ? rdr_earlier(trace->times[row + 1], trace->end) : trace->end;
+static inline rdr_status rdr_refuse_energy_balance(rdr_time now, double in_j, double out_j,
+                                                   double stored_j, rdr_error *err) {
+    return rdr_fail(err, RDR_ESIMULATION,
+                    "the energy balance fails after %.6g s: %.9g J went in, but %.9g J came out "
+                    "and %.9g J were stored",
+                    rdr_seconds(now), in_j, out_j, stored_j);
 }
 
 #endif

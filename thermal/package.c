@@ -1,115 +1,78 @@
-#include "thermal/layout.h"
+/* What the solvers ask of a finished package. */
+#include "thermal/package.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <strings.h>
 
-enum { MOST_H_CELLS = 256 * 256 };
+/* For an input whose power nothing tells. */
+static const double USUAL_W_PER_M2 = 1e6;
 
-rdr_key_text rdr_layout_key(const char *format, ...) {
-    rdr_key_text key;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(key.text, sizeof key.text, format, arguments);
-    va_end(arguments);
-    return key;
+static bool holds(rdr_extent extent, double at_m) {
+    return at_m >= extent.low_m && at_m < extent.high_m;
 }
 
-void rdr_layout_note(rdr_draft *draft, const char *note) {
-    if (note && draft->note_count < RDR_MAX_LAYOUT_NOTES) draft->notes[draft->note_count++] = note;
+rdr_medium rdr_package_medium_at(const rdr_package_layer *layer, double x_m, double y_m) {
+    if (layer->patch_count == 0) return rdr_own_medium(layer);
+    for (int32_t i = layer->patch_count - 1; i >= 0; i--) {
+        const rdr_patch *patch = &layer->patches[i];
+        if (holds(patch->span[0], x_m) && holds(patch->span[1], y_m)) return patch->medium;
+    }
+    return layer->fill;
 }
 
-static rdr_status check_face(rdr_cooling face, const char *key, rdr_error *err) {
-    if (face.h_w_per_m2_k >= 0.0 && isfinite(face.h_w_per_m2_k) && isfinite(face.temperature_c))
-        return RDR_OK;
-    return rdr_fail_key(err, key, "cooling needs an h of 0 or more and a finite temperature");
+static double mean_of_map(const rdr_face_variation *map, const double size_m[RDR_AXES],
+                          const rdr_extent span[RDR_AXES]) {
+    double low[RDR_AXES], high[RDR_AXES];
+    int32_t first[RDR_AXES];
+    for (int axis = 0; axis < RDR_AXES; axis++) {
+        const double cells = map->cells[axis];
+        low[axis] = fmin(fmax(span[axis].low_m / size_m[axis] * cells, 0.0), cells - 1e-9);
+        high[axis] = fmin(fmax(span[axis].high_m / size_m[axis] * cells, low[axis] + 1e-9), cells);
+        first[axis] = (int32_t)low[axis];
+    }
+    double sum = 0.0, area = 0.0;
+    for (int32_t j = first[1]; j < high[1]; j++) {
+        for (int32_t i = first[0]; i < high[0]; i++) {
+            const double part =
+                (fmin(i + 1, high[0]) - fmax(i, low[0])) * (fmin(j + 1, high[1]) - fmax(j, low[1]));
+            sum += part * map->h_w_per_m2_k[j * map->cells[0] + i];
+            area += part;
+        }
+    }
+    return sum / area;
 }
 
-static rdr_status check_grid(const int32_t grid[RDR_AXES], rdr_error *err) {
+rdr_cooling rdr_package_cooling_over(const rdr_package *package, rdr_face face,
+                                     const rdr_extent span[RDR_AXES]) {
+    const bool top = face == RDR_FACE_TOP;
+    const rdr_face_variation *variation =
+        top ? &package->top_variation : &package->bottom_variation;
+    rdr_cooling cooling = top ? package->top : package->bottom;
+    if (variation->h_w_per_m2_k)
+        cooling.h_w_per_m2_k = mean_of_map(variation, package->size_m, span);
+    for (int axis = 0; axis < RDR_AXES; axis++) {
+        const double along = (span[axis].low_m + span[axis].high_m) / 2 / package->size_m[axis];
+        const double warming_k = variation->warming_k[axis];
+        cooling.temperature_c += warming_k * (warming_k < 0.0 ? along - 1.0 : along);
+    }
+    return cooling;
+}
+
+bool rdr_package_is_uniform(const rdr_package *package) {
+    for (int32_t i = 0; i < package->layer_count; i++)
+        if (package->layers[i].patch_count > 0) return false;
     for (int axis = 0; axis < RDR_AXES; axis++)
-        if (grid[axis] < 0 || grid[axis] > RDR_MAX_AXIS_CELLS)
-            return rdr_fail_key(err, "thermal.grid",
-                                "a side has 1 to %d cells, not %d; auto is finer than any of them",
-                                RDR_MAX_AXIS_CELLS, grid[axis]);
-    return RDR_OK;
+        if (package->top_variation.flow_w_per_k[axis] != 0.0 ||
+            package->bottom_variation.flow_w_per_k[axis] != 0.0)
+            return false;
+    return !package->top_variation.h_w_per_m2_k && !package->bottom_variation.h_w_per_m2_k;
 }
 
-static rdr_status vary_face(const rdr_face_params *given, rdr_arena *arena, rdr_cooling *cooling,
-                            rdr_face_variation *variation, rdr_error *err) {
-    if (given->h_map) {
-        rdr_number_map map;
-        RDR_TRY(rdr_number_map_read(given->h_map, MOST_H_CELLS, arena, &map, err));
-        *variation =
-            (rdr_face_variation){.cells = {map.cells[0], map.cells[1]}, .h_w_per_m2_k = map.values};
-        cooling->h_w_per_m2_k = map.sum / map.cells[0] / map.cells[1];
-    }
-    const bool along_y = given->towards == RDR_FLOW_NORTH || given->towards == RDR_FLOW_SOUTH;
-    const bool backwards = given->towards == RDR_FLOW_WEST || given->towards == RDR_FLOW_SOUTH;
-    if (cooling->h_w_per_m2_k == 0.0) return RDR_OK;
-    const double sign = backwards ? -1.0 : 1.0;
-    if (given->warming_k > 0.0) variation->warming_k[along_y] = sign * given->warming_k;
-    if (given->flow_w_per_k > 0.0) variation->flow_w_per_k[along_y] = sign * given->flow_w_per_k;
-    return RDR_OK;
-}
-
-static rdr_status add_cooling(const rdr_thermal_params *params, rdr_arena *arena,
-                              rdr_package *package, rdr_error *err) {
-    RDR_TRY(check_face(params->top, "thermal.top.h", err));
-    RDR_TRY(check_face(params->bottom, "thermal.bottom.h", err));
-    package->top = params->top;
-    package->bottom = params->bottom;
-    RDR_TRY(vary_face(&params->top_face, arena, &package->top, &package->top_variation, err));
-    RDR_TRY(
-        vary_face(&params->bottom_face, arena, &package->bottom, &package->bottom_variation, err));
-    if (package->top.h_w_per_m2_k == 0.0 && package->bottom.h_w_per_m2_k == 0.0)
-        return rdr_fail_key(err, "thermal.top.h",
-                            "no cooling on either face, so the package would heat without "
-                            "end; give thermal.top.h or thermal.bottom.h a value above 0");
-    return RDR_OK;
-}
-
-static const char *find_cache(const rdr_thermal_params *params, rdr_arena *arena) {
-    static const char *const places[][2] = {
-        {"RINGDRIFT_CACHE", ""}, {"XDG_CACHE_HOME", "/ringdrift"}, {"HOME", "/.cache/ringdrift"}};
-    if (params->settings.cache) return rdr_arena_printf(arena, "%s", params->settings.cache);
-    for (size_t i = 0; params->cache == RDR_CACHE_AUTO && i < RDR_COUNT(places); i++) {
-        const char *folder = getenv(places[i][0]);
-        if (!folder || !*folder) continue;
-        return strcasecmp(folder, "off") ? rdr_arena_printf(arena, "%s%s", folder, places[i][1])
-                                         : NULL;
-    }
-    return NULL;
-}
-
-static rdr_status build(rdr_draft *draft, int32_t rows, int32_t columns, rdr_error *err) {
-    const rdr_thermal_params *params = draft->params;
-    rdr_package *package = draft->package;
-    package->notes = draft->notes = RDR_NEW(draft->arena, const char *, RDR_MAX_LAYOUT_NOTES + 1);
-    if (!draft->notes) return rdr_out_of_memory(err);
-    package->settings.cache = find_cache(params, draft->arena);
-    RDR_TRY(add_cooling(params, draft->arena, package, err));
-    RDR_TRY(check_grid(params->grid, err));
-    RDR_TRY(rdr_layout_stack(draft, err));
-    RDR_TRY(params->layout == RDR_LAYOUT_CUSTOM ? rdr_layout_custom(draft, err)
-                                                : rdr_layout_array(draft, rows, columns, err));
-    RDR_TRY(rdr_layout_patches(draft, err));
-    for (size_t i = 0; i < params->maps.layer_count; i++) {
-        int32_t layer = 0;
-        RDR_TRY(rdr_layout_layer(package, params->maps.layers[i],
-                                 RDR_KEY_OF("thermal.maps.layers[%zu]", i), &layer, err));
-    }
-    return draft->arena->failed ? rdr_out_of_memory(err) : RDR_OK;
-}
-
-rdr_status rdr_package_build(const rdr_thermal_params *params, int32_t rows, int32_t columns,
-                             rdr_arena *arena, rdr_package *package, rdr_error *err) {
-    *package =
-        (rdr_package){.grid = {params->grid[0], params->grid[1]}, .settings = params->settings};
-    rdr_draft draft = {.params = params, .package = package, .arena = arena};
-    const rdr_status status = build(&draft, rows, columns, err);
-    rdr_arena_clear(&draft.scratch);
-    return status;
+bool rdr_package_coolant_warms(const rdr_package *package) {
+    for (int axis = 0; axis < RDR_AXES; axis++)
+        if (package->top_variation.warming_k[axis] != 0.0 ||
+            package->bottom_variation.warming_k[axis] != 0.0)
+            return true;
+    return false;
 }
 
 int32_t rdr_package_find_layer(const rdr_package *package, const char *name) {
@@ -143,4 +106,19 @@ double rdr_package_spreading_m(const rdr_package *package) {
         sheet_w_per_k += package->layers[i].thickness_m * package->layers[i].lateral_w_per_m_k;
     const double cooling = package->top.h_w_per_m2_k + package->bottom.h_w_per_m2_k;
     return sqrt(sheet_w_per_k * (1.0 / cooling + resistance_of(package, package->layer_count)));
+}
+
+double rdr_nominal_drive(const rdr_package *package, size_t drive) {
+    if (drive == (size_t)package->input_count) return 1.0;
+    if (package->peak_w) return package->peak_w[drive];
+    double area_m2 = 0.0;
+    for (int32_t i = 0; i < package->block_count; i++)
+        if (package->blocks[i].input == (int32_t)drive)
+            area_m2 += rdr_area_m2(package->blocks[i].region.span);
+    return USUAL_W_PER_M2 * area_m2;
+}
+
+double rdr_grid_tolerance_k(const rdr_package *package) {
+    return package->settings.grid_tolerance_k > 0.0 ? package->settings.grid_tolerance_k
+                                                    : RDR_DEFAULT_GRID_TOLERANCE_K;
 }

@@ -12,6 +12,10 @@ typedef struct {
     double low_m, high_m;
 } rdr_extent;
 
+static inline double rdr_area_m2(const rdr_extent span[RDR_AXES]) {
+    return (span[0].high_m - span[0].low_m) * (span[1].high_m - span[1].low_m);
+}
+
 /** A rectangle through the thickness of one layer. */
 typedef struct {
     int32_t layer;
@@ -40,6 +44,11 @@ typedef struct {
     rdr_medium fill;
 } rdr_package_layer;
 
+static inline rdr_medium rdr_own_medium(const rdr_package_layer *layer) {
+    return (rdr_medium){layer->lateral_w_per_m_k, layer->vertical_w_per_m_k,
+                        layer->capacity_j_per_m3_k};
+}
+
 /** How a face's cooling departs from its one h and one temperature. All zero is not at all. */
 typedef struct {
     /** A map of equal cells over the substrate, x fastest, from the lower left corner. It replaces
@@ -61,6 +70,11 @@ typedef struct {
     int32_t input;  /**< The input that drives it, or -1. */
     double power_w; /**< Its constant power, or its share of each watt at its input. */
 } rdr_block;
+
+/** What a block dissipates at a power for each input, with constant power scaled by `constant`. */
+static inline double rdr_block_w(const rdr_block *block, const double *power_w, double constant) {
+    return block->power_w * (block->input >= 0 ? power_w[block->input] : constant);
+}
 
 typedef struct {
     double size_m[RDR_AXES];
@@ -86,11 +100,6 @@ rdr_status rdr_package_build(const rdr_thermal_params *params, int32_t rows, int
                              rdr_arena *arena, rdr_package *package, rdr_error *err);
 
 const rdr_package *rdr_thermal_package(const rdr_thermal_model *model);
-/** `rdr_thermal_solve` with the reduced model, whatever the model's own solver is. */
-rdr_status rdr_thermal_solve_reduced(const rdr_thermal_model *model, const rdr_trace *trace,
-                                     rdr_start start, double idle_w, rdr_curve_sink sink,
-                                     rdr_error *err);
-
 /** The index of the layer of that name, in any letter case; -1 if absent. */
 int32_t rdr_package_find_layer(const rdr_package *package, const char *name);
 
@@ -112,5 +121,11 @@ double rdr_package_unpowered_c(const rdr_package *package, int32_t layer);
 
 /** How far heat spreads sideways before the cooling takes it; an upper bound. */
 double rdr_package_spreading_m(const rdr_package *package);
+
+/** The level of a drive (responses.h) at which errors are stated in kelvin. */
+double rdr_nominal_drive(const rdr_package *package, size_t drive);
+
+double rdr_grid_tolerance_k(const rdr_package *package);
+#define RDR_DEFAULT_GRID_TOLERANCE_K 0.05
 
 #endif

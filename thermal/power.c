@@ -22,29 +22,6 @@ typedef struct {
     rdr_arena scratch;
 } loading;
 
-size_t rdr_power_first_row(const rdr_trace *trace) {
-    size_t row = 0;
-    while (row + 1 < trace->row_count && trace->times[row + 1] == 0)
-        row++;
-    return row;
-}
-
-void rdr_power_mean(const rdr_trace *trace, double *mean_w) {
-    const size_t columns = (size_t)trace->column_count;
-    if (trace->end == 0) {
-        memcpy(mean_w, &trace->values[rdr_power_first_row(trace) * columns],
-               columns * sizeof *mean_w);
-        return;
-    }
-    memset(mean_w, 0, columns * sizeof *mean_w);
-    for (size_t row = 0; row < trace->row_count && trace->times[row] < trace->end; row++) {
-        const double share =
-            (double)(rdr_power_row_end(trace, row) - trace->times[row]) / (double)trace->end;
-        for (size_t i = 0; i < columns; i++)
-            mean_w[i] += share * trace->values[row * columns + i];
-    }
-}
-
 /* Opens the trace with every package's inputs at rest. A later package's GPUs carry their numbers
  * in the whole system. */
 static rdr_status open_trace(loading *load, int32_t packages, rdr_error *err) {

@@ -1,5 +1,7 @@
 #include "thermal/reduced.h"
 
+#include "thermal/kernels.h"
+
 #include <gsl/gsl_linalg.h>
 #include <gsl/gsl_sort.h>
 #include <string.h>

@@ -1,5 +1,6 @@
 /* The automatic grid: halve it until the probes' step responses stop moving. */
 #include "thermal/column.h"
+#include "thermal/kernels.h"
 #include "thermal/modes.h"
 
 enum { TIMES = 12, WIDTH = 2 * TIMES, STEADY = TIMES - 1, MAX_LEVEL = 5 };

@@ -38,13 +38,4 @@ static inline size_t rdr_probe_stride(size_t probe_count) {
     return (probe_count + 31) / 32 | 1;
 }
 
-/** The level of a drive at which errors are stated in kelvin. */
-double rdr_nominal_drive(const rdr_package *package, size_t drive);
-
-double rdr_grid_tolerance_k(const rdr_package *package);
-#define RDR_DEFAULT_GRID_TOLERANCE_K 0.05
-
-/** Fills `values` with a geometric series; `count` is at least 2. */
-void rdr_log_space(double first, double last, size_t count, double *values);
-
 #endif

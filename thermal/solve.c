@@ -128,3 +128,11 @@ rdr_status rdr_thermal_solve(const rdr_thermal_model *model, const rdr_trace *tr
     free(power_w);
     return status;
 }
+
+rdr_status rdr_thermal_solve_reduced(const rdr_thermal_model *model, const rdr_trace *trace,
+                                     rdr_start start, double idle_w, rdr_curve_sink sink,
+                                     rdr_error *err) {
+    rdr_thermal_model view = *model;
+    view.solver = RDR_SOLVER_REDUCED;
+    return rdr_thermal_solve(&view, trace, start, idle_w, sink, err);
+}

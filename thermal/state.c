@@ -254,8 +254,5 @@ rdr_status rdr_thermal_check_energy(rdr_thermal_state *state, rdr_time now, rdr_
     const double allowed_j =
         state->peak_w * rounding * (100 * model->info.slowest_time_constant_s + rdr_seconds(now));
     if (fabs(unspent_j - gained_j) <= allowed_j) return RDR_OK;
-    return rdr_fail(err, RDR_ESIMULATION,
-                    "the energy balance fails after %.6g s: %.9g J went in, but %.9g J came out "
-                    "and %.9g J were stored",
-                    rdr_seconds(now), heat_in_j, heat_in_j - unspent_j, gained_j);
+    return rdr_refuse_energy_balance(now, heat_in_j, heat_in_j - unspent_j, gained_j, err);
 }

@@ -91,4 +91,12 @@ rdr_status rdr_thermal_load_trace(const rdr_thermal_model *model, const rdr_ther
 rdr_status rdr_thermal_solve(const rdr_thermal_model *model, const rdr_trace *trace,
                              rdr_start start, double idle_w, rdr_curve_sink sink, rdr_error *err);
 
+/** The same with one solver or the other, whatever the model's own is. */
+rdr_status rdr_thermal_solve_reduced(const rdr_thermal_model *model, const rdr_trace *trace,
+                                     rdr_start start, double idle_w, rdr_curve_sink sink,
+                                     rdr_error *err);
+rdr_status rdr_thermal_solve_full(const rdr_thermal_model *model, const rdr_trace *trace,
+                                  rdr_start start, double idle_w, rdr_curve_sink sink,
+                                  rdr_error *err);
+
 #endif

@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* 1 GiB of all-to-all matrices. */
-enum { MAX_MATRIX_CELLS = 1 << 27 };
-
 static int32_t count_moe_layers(const rdr_job *job) {
     int32_t count = 0;
     for (int32_t layer = 0; layer < job->layers; layer++)
@@ -78,10 +75,10 @@ static rdr_status place(rdr_job *job, const rdr_expert_placement *params, rdr_bu
         const int32_t set = routed++ % job->routing.sets;
         const rdr_expert_layout layout = layouts[layer].slots ? layouts[layer] : contiguous;
         if (by_set[set].layout.slots != layout.slots) {
-            if ((int64_t)++made * ep * ep > MAX_MATRIX_CELLS)
+            if ((int64_t)++made * ep * ep > RDR_MAX_MATRIX_CELLS)
                 return rdr_fail_key(err, "workload.placement",
                                     "too many layers are placed for an ep of %d; the limit is %d",
-                                    ep, MAX_MATRIX_CELLS / ep / ep);
+                                    ep, RDR_MAX_MATRIX_CELLS / ep / ep);
             RDR_TRY(load_from(job, set, layout, builder, scratch, &by_set[set], err));
         }
         job->loads[layer] = by_set[set];
@@ -98,14 +95,14 @@ static rdr_status route(rdr_job *job, const rdr_workload_params *workload, rdr_b
     job->draw = params->draw;
     const int32_t moe_layers = count_moe_layers(job), ep = job->plan.ep;
     const int32_t sets = routing.sets < moe_layers ? routing.sets : moe_layers;
-    if ((int64_t)sets * ep * ep > MAX_MATRIX_CELLS)
+    if ((int64_t)sets * ep * ep > RDR_MAX_MATRIX_CELLS)
         return rdr_fail_key(err, "workload.routing.counts",
                             "%d measured layers are too many for an ep of %d; the limit is %d",
-                            sets, ep, MAX_MATRIX_CELLS / ep / ep);
-    if (job->draw != RDR_DRAW_FIXED && (int64_t)job->layers * ep * ep > MAX_MATRIX_CELLS)
+                            sets, ep, RDR_MAX_MATRIX_CELLS / ep / ep);
+    if (job->draw != RDR_DRAW_FIXED && (int64_t)job->layers * ep * ep > RDR_MAX_MATRIX_CELLS)
         return rdr_fail_key(err, "workload.routing_draw",
                             "%d layers are too many to draw for an ep of %d; the limit is %d",
-                            job->layers, ep, MAX_MATRIX_CELLS / ep / ep);
+                            job->layers, ep, RDR_MAX_MATRIX_CELLS / ep / ep);
     return place(job, &workload->placement, builder, scratch, err);
 }
 

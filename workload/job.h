@@ -9,6 +9,9 @@
 #include "workload/plan.h"
 #include "workload/routing.h"
 
+/** 1 GiB of all-to-all matrices. */
+enum { RDR_MAX_MATRIX_CELLS = 1 << 27 };
+
 /** Where an MoE layer's tokens go. */
 typedef struct {
     const rdr_rank_load *ranks; /**< By EP rank; NULL for a dense layer. */

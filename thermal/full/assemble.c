@@ -2,11 +2,6 @@
 #include "thermal/full/system.h"
 #include "thermal/kernels.h"
 
-static double patch_area_m2(const rdr_patch *patch) {
-    return (patch->span[0].high_m - patch->span[0].low_m) *
-           (patch->span[1].high_m - patch->span[1].low_m);
-}
-
 static void mix(rdr_medium *medium, double share, const rdr_medium *in, const rdr_medium *out) {
     medium->lateral_w_per_m_k += share * (in->lateral_w_per_m_k - out->lateral_w_per_m_k);
     medium->vertical_w_per_m_k += share * (in->vertical_w_per_m_k - out->vertical_w_per_m_k);
@@ -20,17 +15,13 @@ static void lay_patch(const rdr_mesh *mesh, const rdr_patch *patch, const rdr_fo
         for (size_t i = 0; i < under->count[0]; i++) {
             const size_t x = under->first[0] + i, y = under->first[1] + j;
             const size_t cell = y * mesh->cells[0] + x;
-            const double share = patch_area_m2(patch) * under->share[0][i] * under->share[1][j] /
+            const double share = rdr_area_m2(patch->span) * under->share[0][i] *
+                                 under->share[1][j] /
                                  (rdr_mesh_width_m(mesh, 0, x) * rdr_mesh_width_m(mesh, 1, y));
             const double taken = fmin(share, open[cell]);
             mix(&media[cell], taken, &patch->medium, fill);
             open[cell] -= taken;
         }
-}
-
-static rdr_medium own_medium(const rdr_package_layer *layer) {
-    return (rdr_medium){layer->lateral_w_per_m_k, layer->vertical_w_per_m_k,
-                        layer->capacity_j_per_m3_k};
 }
 
 /** A layer's materials, [y][x]. A cell that an edge cuts gets their mean by area. */
@@ -41,7 +32,7 @@ static rdr_medium *paint_layer(const rdr_system *system, int32_t index, rdr_aren
     double *open = RDR_NEW(scratch, double, mesh->plane);
     if (scratch->failed) return NULL;
     for (size_t i = 0; i < mesh->plane; i++) {
-        media[i] = layer->patch_count > 0 ? layer->fill : own_medium(layer);
+        media[i] = layer->patch_count > 0 ? layer->fill : rdr_own_medium(layer);
         open[i] = 1.0;
     }
     for (int32_t i = layer->patch_count - 1; i >= 0; i--) {
@@ -160,13 +151,13 @@ static void join_cells(rdr_system *system) {
 
 /** The material that carries most of a layer's heat. */
 static rdr_medium main_medium(const rdr_package *package, const rdr_package_layer *layer) {
-    if (layer->patch_count == 0) return own_medium(layer);
+    if (layer->patch_count == 0) return rdr_own_medium(layer);
     rdr_medium sum = {0};
     double patched_m2 = 0.0;
     for (int32_t i = 0; i < layer->patch_count; i++)
-        patched_m2 += patch_area_m2(&layer->patches[i]);
+        patched_m2 += rdr_area_m2(layer->patches[i].span);
     for (int32_t i = 0; i < layer->patch_count; i++)
-        mix(&sum, patch_area_m2(&layer->patches[i]) / patched_m2, &layer->patches[i].medium,
+        mix(&sum, rdr_area_m2(layer->patches[i].span) / patched_m2, &layer->patches[i].medium,
             &(rdr_medium){0});
     const double filled_m2 = package->size_m[0] * package->size_m[1] - patched_m2;
     return sum.lateral_w_per_m_k * patched_m2 > layer->fill.lateral_w_per_m_k * filled_m2

@@ -40,12 +40,12 @@ static rdr_status send_field(const camera *self, rdr_time time, rdr_error *err) 
 
 static rdr_status film(camera *self, const rdr_trace *trace, const rdr_time *times, size_t count,
                        rdr_error *err) {
-    size_t row = 0, next = rdr_full_next_change(trace, 0);
+    size_t row = 0, next = rdr_power_next_change(trace, 0);
     rdr_time now = 0;
     for (size_t frame = 0; frame < count; frame++) {
         while (now < times[frame]) {
             for (; next < trace->row_count && trace->times[next] <= now;
-                 next = rdr_full_next_change(trace, next))
+                 next = rdr_power_next_change(trace, next))
                 row = next;
             const rdr_time until = next < trace->row_count
                                        ? rdr_earlier(trace->times[next], times[frame])

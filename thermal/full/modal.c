@@ -12,8 +12,7 @@ static void gather_heat(rdr_modal *modes, const rdr_port *port, const double *po
     const size_t *cells = modes->system->mesh.cells, count = port->blocks.count;
     for (size_t i = 0; i < count; i++) {
         const rdr_block *block = &modes->system->package->blocks[port->blocks.index[i]];
-        rdr_scale(&modes->rows[i * cells[0]],
-                  block->power_w * (block->input >= 0 ? power_w[block->input] : 1.0),
+        rdr_scale(&modes->rows[i * cells[0]], rdr_block_w(block, power_w, 1.0),
                   &port->blocks.means[0][i * cells[0]], cells[0]);
         for (size_t y = 0; y < cells[1]; y++)
             modes->columns[y * count + i] = port->blocks.means[1][i * cells[1] + y];

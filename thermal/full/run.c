@@ -26,14 +26,6 @@ rdr_status rdr_full_open(const rdr_thermal_model *model, rdr_volumes *volumes, r
     return rdr_volumes_build(&model->package, &plan.resolution, volumes, err);
 }
 
-size_t rdr_full_next_change(const rdr_trace *trace, size_t row) {
-    const size_t columns = (size_t)trace->column_count;
-    for (size_t next = row + 1; next < trace->row_count; next++)
-        for (size_t i = 0; i < columns; i++)
-            if (trace->values[next * columns + i] != trace->values[row * columns + i]) return next;
-    return trace->row_count;
-}
-
 static rdr_status send_pieces(full_run *run, const rdr_reading *next, rdr_time until,
                               rdr_error *err) {
     const rdr_reading *last = &run->last;
@@ -84,7 +76,7 @@ static double total_w(const rdr_package *package, const double *power_w) {
     double sum_w = 0.0;
     for (const rdr_block *block = package->blocks; block < package->blocks + package->block_count;
          block++)
-        sum_w += block->power_w * (block->input >= 0 ? power_w[block->input] : 1.0);
+        sum_w += rdr_block_w(block, power_w, 1.0);
     return sum_w;
 }
 
@@ -98,16 +90,13 @@ static rdr_status check_energy(const full_run *run, rdr_error *err) {
         (10 * (system->capacity_j_per_k + system->cooling_w_per_k * rdr_seconds(run->now)) +
          fabs(run->heat_in_j));
     if (fabs(run->heat_in_j - run->heat_out_j - gained_j) <= allowed_j) return RDR_OK;
-    return rdr_fail(err, RDR_ESIMULATION,
-                    "the energy balance fails after %.6g s: %.9g J went in, but %.9g J came out "
-                    "and %.9g J were stored",
-                    rdr_seconds(run->now), run->heat_in_j, run->heat_out_j, gained_j);
+    return rdr_refuse_energy_balance(run->now, run->heat_in_j, run->heat_out_j, gained_j, err);
 }
 
 static rdr_status solve_rows(full_run *run, const rdr_trace *trace, rdr_error *err) {
     for (size_t row = rdr_power_first_row(trace), next = 0; row < trace->row_count; row = next) {
         const double *power_w = &trace->values[row * (size_t)trace->column_count];
-        next = rdr_full_next_change(trace, row);
+        next = rdr_power_next_change(trace, row);
         run->span_start = trace->times[row];
         run->span_end = rdr_power_row_end(trace, next - 1);
         if (run->span_end <= run->span_start && trace->end > 0) continue;

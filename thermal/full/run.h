@@ -13,7 +13,4 @@ rdr_status rdr_full_solve(const rdr_thermal_model *model, const rdr_stepper_ops 
                           const rdr_trace *trace, rdr_start start, double idle_w,
                           rdr_curve_sink sink, rdr_error *err);
 
-/** The first later row with other power than `row`, or the trace's row count. */
-size_t rdr_full_next_change(const rdr_trace *trace, size_t row);
-
 #endif

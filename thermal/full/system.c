@@ -106,9 +106,7 @@ void rdr_system_heat(const rdr_system *system, const double *power_w, double con
     for (int32_t i = 0; i < package->block_count; i++) {
         const rdr_block *block = &package->blocks[i];
         const rdr_footprint *under = &system->blocks[i];
-        const double slice_w = block->power_w *
-                               (block->input >= 0 ? power_w[block->input] : constant) /
-                               (double)under->count[RDR_Z];
+        const double slice_w = rdr_block_w(block, power_w, constant) / (double)under->count[RDR_Z];
         for (size_t z = 0; slice_w != 0.0 && z < under->count[RDR_Z]; z++)
             for (size_t y = 0; y < under->count[1]; y++)
                 rdr_add_scaled(&b[row_start(&system->mesh, under, y, z)],

@@ -187,7 +187,7 @@ static void put_collective(exporter *e, int32_t number, const rdr_task *task,
     for (int32_t i = 0; i < size; i++) {
         double bytes = uneven ? 0 : (double)transfer->bytes * (pairwise ? size : 1);
         for (int32_t to = 0; uneven && to < size; to++) {
-            e->row[to] = rdr_export_pair_bytes(transfer, i, to);
+            e->row[to] = rdr_pair_bytes(transfer, i, to);
             bytes += (double)e->row[to];
         }
         attributes->count = common;

@@ -73,7 +73,7 @@ static void put_all_to_all(writer *w, const rdr_transfer *transfer, rdr_time sta
     if (!transfer->matrix && transfer->bytes == 0) return;
     for (int32_t from = 0; from < side && w->flows <= MOST_FLOWS; from++)
         for (int32_t to = (from + 1) % side; to != from; to = (to + 1) % side) {
-            const flow f = {from, to, rdr_export_pair_bytes(transfer, from, to), 0, 0};
+            const flow f = {from, to, rdr_pair_bytes(transfer, from, to), 0, 0};
             if (moves_data(transfer, f)) put_flow(w, transfer, start, f);
         }
 }

@@ -25,12 +25,4 @@ typedef struct {
 rdr_status rdr_export_cm(const rdr_graph *graph, rdr_export_times times, rdr_export_sink sink,
                          rdr_error *err);
 
-/** The bytes of an all-to-all from one member to another. */
-static inline int64_t rdr_export_pair_bytes(const rdr_transfer *transfer, int64_t from,
-                                            int64_t to) {
-    const int64_t side = transfer->member_count;
-    if (!transfer->matrix) return transfer->bytes;
-    return transfer->matrix[transfer->transposed ? to * side + from : from * side + to];
-}
-
 #endif

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Parts of a token in an expert's share; and 1 GiB of all-to-all matrices. */
-enum { FINE = 1 << 10, MAX_MATRIX_CELLS = 1 << 27 };
+/* Parts of a token in an expert's share. */
+enum { FINE = 1 << 10 };
 
 typedef struct {
     rdr_serving *serving;
@@ -165,10 +165,10 @@ static rdr_status route_stage(const router *with, int32_t stage, rdr_error *err)
 rdr_status rdr_serving_route(rdr_serving *serving, const rdr_source *source, rdr_error *err) {
     const rdr_job *job = serving->job;
     const int64_t cells = (int64_t)job->plan.ep * job->plan.ep;
-    if (cells * job->layers > MAX_MATRIX_CELLS)
+    if (cells * job->layers > RDR_MAX_MATRIX_CELLS)
         return rdr_fail_key(err, "workload.plan.ep",
                             "%d layers of inference are too many for an ep of %d; the limit is %d",
-                            job->layers, job->plan.ep, (int32_t)(MAX_MATRIX_CELLS / cells));
+                            job->layers, job->plan.ep, (int32_t)(RDR_MAX_MATRIX_CELLS / cells));
     rdr_arena *arena = source->scratch;
     serving->layers = RDR_NEW(arena, rdr_served_layer, job->layers);
     const router with = {serving,
