@@ -60,7 +60,7 @@ static void look(rdr_bank *bank, rdr_time until, outlook *view) {
     rdr_curve_sample(view->input.curve, bank->now, &view->disturbance);
 }
 
-static void plan(rdr_bank *bank, const outlook *view, rdr_leg *leg) {
+static void plan(rdr_bank *bank, const outlook *view, rdr_tuner_leg *leg) {
     const rdr_tuner_input *input = &view->input;
     if (bank->scan_end <= bank->now) {
         bank->scan_end = RDR_NEVER;
@@ -75,7 +75,7 @@ static void plan(rdr_bank *bank, const outlook *view, rdr_leg *leg) {
         &bank->model->tuner_params, &bank->tuner, input, leg);
 }
 
-static rdr_signal signal_of(const outlook *view, const rdr_leg *leg) {
+static rdr_signal signal_of(const outlook *view, const rdr_tuner_leg *leg) {
     if (leg->residual) return (rdr_signal){.drift = leg->residual};
     return (rdr_signal){view->input.curve, leg->follows ? NULL : &leg->correction};
 }
@@ -99,7 +99,7 @@ static void start_write(rdr_bank *bank, const outlook *view, double detuning_k) 
 
 /* A sampled loop's residual peaks at its samples. A bank that will be out again at the next one
  * stays out, or each stall would begin and end with a burst of slivers. */
-static bool ripples_back(const rdr_bank *bank, const outlook *view, const rdr_leg *leg) {
+static bool ripples_back(const rdr_bank *bank, const outlook *view, const rdr_tuner_leg *leg) {
     const uint8_t passed = bank->passed.of[RDR_LADDER_BUDGET];
     if (!(bank->model->parts & RDR_PART_SAMPLER) || passed == 0 || rdr_bank_is_scanning(bank))
         return false;
@@ -112,7 +112,7 @@ static bool ripples_back(const rdr_bank *bank, const outlook *view, const rdr_le
 }
 
 /* Returns whether the bank's links see a change. */
-static bool judge(rdr_bank *bank, const outlook *view, const rdr_leg *leg) {
+static bool judge(rdr_bank *bank, const outlook *view, const rdr_tuner_leg *leg) {
     rdr_rungs passed = rdr_bank_rungs_passed(bank, view->temperature.derivative[0]);
     const uint8_t before = bank->passed.of[RDR_LADDER_BUDGET];
     if (passed.of[RDR_LADDER_BUDGET] < before && ripples_back(bank, view, leg))
@@ -157,7 +157,7 @@ static bool skip_quiet_legs(rdr_bank *bank, const outlook *view) {
 }
 
 /* Runs to the leg's end, an event or the outlook's end. Returns whether an event stopped it. */
-static bool run_leg(rdr_bank *bank, const outlook *view, const rdr_leg *leg,
+static bool run_leg(rdr_bank *bank, const outlook *view, const rdr_tuner_leg *leg,
                     const rdr_sample *from) {
     const rdr_photonics_model *model = bank->model;
     const rdr_signal signal = signal_of(view, leg);
@@ -189,7 +189,7 @@ static bool run_leg(rdr_bank *bank, const outlook *view, const rdr_leg *leg,
 /* Takes what is due now, then one leg. Returns whether another must follow. */
 static bool advance_one_leg(rdr_bank *bank, outlook *view, rdr_time until) {
     const rdr_photonics_model *model = bank->model;
-    rdr_leg leg;
+    rdr_tuner_leg leg;
     bank->events++;
     look(bank, until, view);
     plan(bank, view, &leg);

@@ -43,7 +43,7 @@ typedef struct {
     rdr_band band;
     rdr_time end;          /**< Or at this later time. */
     rdr_curve_sum room[2]; /**< For the arrays of its curves. */
-} rdr_leg;
+} rdr_tuner_leg;
 
 /** What a tuner has skipped. */
 typedef struct {
@@ -61,9 +61,9 @@ typedef struct {
     /** Takes any change of mode that is due, and gives the leg from there. It is also called in the
      *  middle of a leg, and must then give the same correction. */
     void (*plan)(const rdr_tuner_params *params, rdr_tuner_state *state,
-                 const rdr_tuner_input *input, rdr_leg *leg);
+                 const rdr_tuner_input *input, rdr_tuner_leg *leg);
     /** Notes where a leg stopped, given the residual there. May be NULL. */
-    void (*arrive)(const rdr_tuner_params *params, rdr_tuner_state *state, const rdr_leg *leg,
+    void (*arrive)(const rdr_tuner_params *params, rdr_tuner_state *state, const rdr_tuner_leg *leg,
                    const rdr_sample *residual);
     /** A short cut that saves finding events of no consequence; may be NULL. Gives slopes such
      * that, if the drift keeps to them for `span_s`, the residual only shrinks and the tuner ends
@@ -116,12 +116,12 @@ static inline bool rdr_tuner_stays_saturated(rdr_tuner_state *state, double drif
 
 /* The ideal tuner's operations, for any other that is instantaneous. */
 void rdr_follow_plan(const rdr_tuner_params *params, rdr_tuner_state *state,
-                     const rdr_tuner_input *input, rdr_leg *leg);
+                     const rdr_tuner_input *input, rdr_tuner_leg *leg);
 double rdr_follow_step(const rdr_tuner_params *params, double correction_c, double drift_c,
                        double span_s);
 /** Holds the correction; if it is saturated, until the drift comes back to it. */
 void rdr_hold_plan(const rdr_tuner_params *params, rdr_tuner_state *state,
-                   const rdr_tuner_input *input, rdr_leg *leg);
+                   const rdr_tuner_input *input, rdr_tuner_leg *leg);
 
 /* What the continuous and the sampled loops share. */
 rdr_status rdr_loop_check(const rdr_tuner_params *params, rdr_error *err);

@@ -2,7 +2,7 @@
 #include "photonics/tuner.h"
 
 void rdr_follow_plan(const rdr_tuner_params *params, rdr_tuner_state *state,
-                     const rdr_tuner_input *input, rdr_leg *leg) {
+                     const rdr_tuner_input *input, rdr_tuner_leg *leg) {
     (void)params, (void)state, (void)input;
     leg->follows = true;
 }

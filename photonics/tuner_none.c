@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 void rdr_hold_plan(const rdr_tuner_params *params, rdr_tuner_state *state,
-                   const rdr_tuner_input *input, rdr_leg *leg) {
+                   const rdr_tuner_input *input, rdr_tuner_leg *leg) {
     (void)params, (void)input;
     leg->correction = (rdr_curve){.start = state->since, .polynomial = {state->correction_c}};
     const double noise_k = rdr_tuner_noise_k(state);

@@ -74,7 +74,7 @@ static rdr_curve forced_residual(const rdr_curve *drift, double lag_s, const dou
 }
 
 static void solve(const rdr_loop_params *loop, const rdr_tuner_state *state,
-                  const rdr_tuner_input *input, rdr_leg *leg) {
+                  const rdr_tuner_input *input, rdr_tuner_leg *leg) {
     double drift_weight_k[RDR_SUM_MAX_TERMS], forced_weight_k[RDR_SUM_MAX_TERMS], pole_per_s[2];
     const rdr_curve drift = rdr_curve_rebase(input->curve, input->drift->time, drift_weight_k);
     find_poles(loop, input->curve, pole_per_s);
@@ -99,7 +99,8 @@ static void solve(const rdr_loop_params *loop, const rdr_tuner_state *state,
     leg->correction = leg->room[1].curve;
 }
 
-static void end_at_the_heaters_limit(const rdr_tuner_input *input, double noise_k, rdr_leg *leg) {
+static void end_at_the_heaters_limit(const rdr_tuner_input *input, double noise_k,
+                                     rdr_tuner_leg *leg) {
     if (isinf(input->reach_c.high) || input->until <= input->drift->time) return;
     rdr_sample from, stop;
     rdr_curve_sample(&leg->correction, input->drift->time, &from);
@@ -111,7 +112,7 @@ static void end_at_the_heaters_limit(const rdr_tuner_input *input, double noise_
 }
 
 static void plan(const rdr_tuner_params *params, rdr_tuner_state *state,
-                 const rdr_tuner_input *input, rdr_leg *leg) {
+                 const rdr_tuner_input *input, rdr_tuner_leg *leg) {
     const double noise_k = rdr_tuner_noise_k(state);
     if (state->correction_c > input->reach_c.high + noise_k) *state = rdr_tuner_saturated(input, 1);
     if (state->correction_c < input->reach_c.low - noise_k) *state = rdr_tuner_saturated(input, -1);
@@ -123,7 +124,7 @@ static void plan(const rdr_tuner_params *params, rdr_tuner_state *state,
     end_at_the_heaters_limit(input, noise_k, leg);
 }
 
-static void arrive(const rdr_tuner_params *params, rdr_tuner_state *state, const rdr_leg *leg,
+static void arrive(const rdr_tuner_params *params, rdr_tuner_state *state, const rdr_tuner_leg *leg,
                    const rdr_sample *residual) {
     if (state->saturated) return;
     const rdr_curve_point correction =

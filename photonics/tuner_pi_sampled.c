@@ -65,7 +65,7 @@ static inline void take_sample(const controller *loop, rdr_tuner_state *state, d
 }
 
 static void plan_with(bool dithered, const rdr_tuner_params *params, rdr_tuner_state *state,
-                      const rdr_tuner_input *input, rdr_leg *leg) {
+                      const rdr_tuner_input *input, rdr_tuner_leg *leg) {
     const rdr_time period = period_of(params), now = input->drift->time;
     if (now >= (state->since / period + 1) * period) {
         const controller loop = controller_of(params, input, dithered);
@@ -149,7 +149,7 @@ static rdr_skipped skip_with(bool dithered, const rdr_tuner_params *params, rdr_
 
 #define SAMPLED_TUNER(ops, tuner_name, dithered) \
     static void ops##_plan(const rdr_tuner_params *params, rdr_tuner_state *state, \
-                           const rdr_tuner_input *input, rdr_leg *leg) { \
+                           const rdr_tuner_input *input, rdr_tuner_leg *leg) { \
         plan_with(dithered, params, state, input, leg); \
     } \
     static rdr_skipped ops##_skip(const rdr_tuner_params *params, rdr_tuner_state *state, \

@@ -70,7 +70,7 @@ static rdr_time slew_end(const rdr_tuner_params *params, const rdr_tuner_state *
 }
 
 static void plan(const rdr_tuner_params *params, rdr_tuner_state *state,
-                 const rdr_tuner_input *input, rdr_leg *leg) {
+                 const rdr_tuner_input *input, rdr_tuner_leg *leg) {
     change_mode(params, state, input);
     if (state->saturated) {
         rdr_hold_plan(params, state, input, leg);

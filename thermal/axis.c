@@ -1,8 +1,9 @@
 #include "thermal/axis.h"
 
-rdr_axis rdr_axis_plan(const rdr_package *package, int axis, int32_t level, const rdr_extent *spans,
-                       size_t span_count) {
-    rdr_axis plan = {.length_m = package->size_m[axis], .cells = package->grid[axis], .modes = 1};
+rdr_cosine_axis rdr_axis_plan(const rdr_package *package, int axis, int32_t level,
+                              const rdr_extent *spans, size_t span_count) {
+    rdr_cosine_axis plan = {
+        .length_m = package->size_m[axis], .cells = package->grid[axis], .modes = 1};
     double narrowest_m = plan.length_m;
     for (size_t i = 0; i < span_count; i++)
         narrowest_m = fmin(narrowest_m, spans[i].high_m - spans[i].low_m);
@@ -19,7 +20,7 @@ rdr_axis rdr_axis_plan(const rdr_package *package, int axis, int32_t level, cons
     return plan;
 }
 
-double rdr_axis_wavenumber_squared(const rdr_axis *axis, size_t mode) {
+double rdr_axis_wavenumber_squared(const rdr_cosine_axis *axis, size_t mode) {
     const double step = M_PI / axis->length_m;
     if (axis->cells > 0) {
         const double cell_m = axis->length_m / axis->cells;
@@ -31,7 +32,7 @@ double rdr_axis_wavenumber_squared(const rdr_axis *axis, size_t mode) {
 }
 
 /** The integral of a mode's cosine from 0 to `x_m`. On a grid it is constant within each cell. */
-static double integral_to(const rdr_axis *axis, size_t mode, double x_m) {
+static double integral_to(const rdr_cosine_axis *axis, size_t mode, double x_m) {
     if (mode == 0) return x_m;
     const double wavenumber = (double)mode * M_PI / axis->length_m;
     if (axis->cells == 0) return sin(wavenumber * x_m) / wavenumber;
@@ -41,7 +42,7 @@ static double integral_to(const rdr_axis *axis, size_t mode, double x_m) {
            (x_m - whole * cell_m) * cos(angle * (whole + 0.5));
 }
 
-void rdr_axis_means(const rdr_axis *axis, rdr_extent span, double *means) {
+void rdr_axis_means(const rdr_cosine_axis *axis, rdr_extent span, double *means) {
     for (size_t mode = 0; mode < axis->modes; mode++) {
         const double integral =
             integral_to(axis, mode, span.high_m) - integral_to(axis, mode, span.low_m);

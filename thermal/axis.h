@@ -10,14 +10,14 @@ typedef struct {
     size_t modes;
     bool has_tail;  /**< The last mode stands for all that the series leaves out. */
     bool cut_short; /**< The series needed more terms than its limit. */
-} rdr_axis;
+} rdr_cosine_axis;
 
-rdr_axis rdr_axis_plan(const rdr_package *package, int axis, int32_t level, const rdr_extent *spans,
-                       size_t span_count);
+rdr_cosine_axis rdr_axis_plan(const rdr_package *package, int axis, int32_t level,
+                              const rdr_extent *spans, size_t span_count);
 
-double rdr_axis_wavenumber_squared(const rdr_axis *axis, size_t mode);
+double rdr_axis_wavenumber_squared(const rdr_cosine_axis *axis, size_t mode);
 
 /** Each normalised mode's mean over `span`; 0 for the tail. */
-void rdr_axis_means(const rdr_axis *axis, rdr_extent span, double *means);
+void rdr_axis_means(const rdr_cosine_axis *axis, rdr_extent span, double *means);
 
 #endif

@@ -47,7 +47,8 @@ RDR_VECTORISED void rdr_add_scaled(double *sum, double scale, const double *valu
         sum[i] += scale * values[i];
 }
 
-RDR_VECTORISED void rdr_scale(double *result, double scale, const double *values, size_t count) {
+RDR_VECTORISED void rdr_set_scaled(double *result, double scale, const double *values,
+                                   size_t count) {
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
         result[i] = scale * values[i];

@@ -37,7 +37,7 @@ double rdr_largest_product(const double *a, const double *b, size_t count);
 
 /* The result of these may be one of their operands. */
 void rdr_add_scaled(double *sum, double scale, const double *values, size_t count);
-void rdr_scale(double *result, double scale, const double *values, size_t count);
+void rdr_set_scaled(double *result, double scale, const double *values, size_t count);
 void rdr_blend(double *result, double a_scale, const double *a, double b_scale, const double *b,
                size_t count);
 void rdr_multiply(double *result, const double *a, const double *b, size_t count);

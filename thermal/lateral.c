@@ -61,7 +61,7 @@ typedef struct {
 
 /** What one axis contributes to the weights. */
 typedef struct {
-    rdr_axis axis;
+    rdr_cosine_axis axis;
     pair_set spans; /**< A sensor's span with a source's. */
     double
         *product; /**< [mode][pair of spans]: the mode's mean over one times that over the other. */

@@ -101,7 +101,7 @@ static rdr_status check_on_tile(const rdr_tile_params *tile, rdr_rectangle place
                         tile->width_m * 1e3, tile->height_m * 1e3);
 }
 
-static rdr_status plan_sources(rdr_draft *draft, gpu_plan *plan, rdr_error *err) {
+static rdr_status plan_sources(rdr_layout_draft *draft, gpu_plan *plan, rdr_error *err) {
     const rdr_tile_params *tile = &draft->params->tile;
     rdr_number_map map = {.cells = {1, 1}, .values = &(double){1}, .sum = 1};
     if (tile->power_map)
@@ -126,7 +126,7 @@ static rdr_status plan_sources(rdr_draft *draft, gpu_plan *plan, rdr_error *err)
     return RDR_OK;
 }
 
-static rdr_status plan_banks(rdr_draft *draft, gpu_plan *plan, rdr_error *err) {
+static rdr_status plan_banks(rdr_layout_draft *draft, gpu_plan *plan, rdr_error *err) {
     const rdr_tile_params *tile = &draft->params->tile;
     const int32_t *grid = tile->bank_grid[0] > 0 ? tile->bank_grid : (const int32_t[]){1, 1};
     plan->bank_count = tile->bank_site_count ? (int32_t)tile->bank_site_count : grid[0] * grid[1];
@@ -153,7 +153,8 @@ static rdr_region part_of(rdr_region die, rdr_rectangle place) {
     return part;
 }
 
-static void add_gpu(rdr_draft *draft, const site_array *sites, const gpu_plan *plan, int32_t gpu) {
+static void add_gpu(rdr_layout_draft *draft, const site_array *sites, const gpu_plan *plan,
+                    int32_t gpu) {
     rdr_package *package = draft->package;
     const rdr_tile_params *tile = &draft->params->tile;
     rdr_region dies[DIES];
@@ -178,7 +179,7 @@ static void add_gpu(rdr_draft *draft, const site_array *sites, const gpu_plan *p
 }
 
 /** Along the four sides; the corners stay empty. */
-static void add_memory(rdr_draft *draft, const site_array *sites) {
+static void add_memory(rdr_layout_draft *draft, const site_array *sites) {
     rdr_package *package = draft->package;
     const int32_t columns = sites->gpus[0], rows = sites->gpus[1];
     int32_t count = 0;
@@ -193,7 +194,7 @@ static void add_memory(rdr_draft *draft, const site_array *sites) {
         }
 }
 
-static rdr_status populate(rdr_draft *draft, const site_array *sites, const gpu_plan *plan,
+static rdr_status populate(rdr_layout_draft *draft, const site_array *sites, const gpu_plan *plan,
                            rdr_error *err) {
     rdr_package *package = draft->package;
     rdr_arena *arena = draft->arena;
@@ -223,7 +224,8 @@ static rdr_status populate(rdr_draft *draft, const site_array *sites, const gpu_
     return RDR_OK;
 }
 
-rdr_status rdr_layout_array(rdr_draft *draft, int32_t rows, int32_t columns, rdr_error *err) {
+rdr_status rdr_layout_array(rdr_layout_draft *draft, int32_t rows, int32_t columns,
+                            rdr_error *err) {
     const rdr_thermal_params *params = draft->params;
     rdr_package *package = draft->package;
     RDR_TRY(check_tile(&params->tile, err));

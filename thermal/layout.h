@@ -33,7 +33,7 @@ typedef struct {
     size_t die_count;
     const char **notes;
     size_t note_count;
-} rdr_draft;
+} rdr_layout_draft;
 
 typedef struct {
     char text[128];
@@ -43,7 +43,7 @@ rdr_key_text rdr_layout_key(const char *format, ...) RDR_PRINTF(1);
 #define RDR_KEY_OF(...) (rdr_layout_key(__VA_ARGS__).text)
 
 /** Keeps a note that was printed into the package's arena. */
-void rdr_layout_note(rdr_draft *draft, const char *note);
+void rdr_layout_note(rdr_layout_draft *draft, const char *note);
 
 /** `key` is the place to blame if there is no such material or layer. */
 rdr_status rdr_layout_medium(const rdr_thermal_params *params, const char *name, const char *key,
@@ -51,13 +51,13 @@ rdr_status rdr_layout_medium(const rdr_thermal_params *params, const char *name,
 rdr_status rdr_layout_layer(const rdr_package *package, const char *name, const char *key,
                             int32_t *layer, rdr_error *err);
 
-rdr_status rdr_layout_stack(rdr_draft *draft, rdr_error *err);
+rdr_status rdr_layout_stack(rdr_layout_draft *draft, rdr_error *err);
 /* Each gives a package that has its layers a size, blocks, inputs and probes, and the draft dies.
  */
-rdr_status rdr_layout_array(rdr_draft *draft, int32_t rows, int32_t columns, rdr_error *err);
-rdr_status rdr_layout_custom(rdr_draft *draft, rdr_error *err);
+rdr_status rdr_layout_array(rdr_layout_draft *draft, int32_t rows, int32_t columns, rdr_error *err);
+rdr_status rdr_layout_custom(rdr_layout_draft *draft, rdr_error *err);
 /** Turns fills and dies into the layers' patches. */
-rdr_status rdr_layout_patches(rdr_draft *draft, rdr_error *err);
+rdr_status rdr_layout_patches(rdr_layout_draft *draft, rdr_error *err);
 
 static inline rdr_region rdr_region_of(int32_t layer, rdr_rectangle place) {
     return (rdr_region){

@@ -54,7 +54,7 @@ static rdr_status add_piece(rdr_custom *custom, rdr_piece piece, rdr_error *err)
 
 /* From the bottom up, which is the order of a .ptrace file's columns. */
 static rdr_status add_floorplans(rdr_custom *custom, rdr_error *err) {
-    rdr_draft *draft = custom->draft;
+    rdr_layout_draft *draft = custom->draft;
     for (int32_t layer = draft->package->layer_count - 1; layer >= 0; layer--) {
         const rdr_layer_plan *plan = &draft->plans[layer];
         if (!plan->floorplan) continue;
@@ -77,7 +77,7 @@ static rdr_status add_floorplans(rdr_custom *custom, rdr_error *err) {
 }
 
 static rdr_status add_block(rdr_custom *custom, size_t index, rdr_error *err) {
-    rdr_draft *draft = custom->draft;
+    rdr_layout_draft *draft = custom->draft;
     const rdr_block_params *block = &draft->params->blocks[index];
     const char *key = rdr_arena_printf(&draft->scratch, "thermal.blocks[%zu]", index);
     if (!key) return rdr_out_of_memory(err);
@@ -108,7 +108,7 @@ static rdr_extent bounds_of(const rdr_piece *pieces, size_t count, int axis) {
 
 /* The first `imported` pieces are the floorplans'. They are centred together, as in HotSpot. */
 static void fit_axis(rdr_custom *custom, size_t imported, int axis) {
-    const rdr_draft *draft = custom->draft;
+    const rdr_layout_draft *draft = custom->draft;
     const rdr_extent plans = bounds_of(custom->pieces, imported, axis);
     const double across_m = imported ? plans.high_m - plans.low_m : 0;
     double size_m = axis ? draft->params->substrate_height_m : draft->params->substrate_width_m;
@@ -189,7 +189,7 @@ static rdr_status check_apart(const rdr_package *package, const rdr_piece *piece
 }
 
 static rdr_status place_pieces(rdr_custom *custom, size_t imported, rdr_error *err) {
-    rdr_draft *draft = custom->draft;
+    rdr_layout_draft *draft = custom->draft;
     for (int axis = 0; axis < RDR_AXES; axis++) {
         fit_axis(custom, imported, axis);
         RDR_TRY(join_edges(custom, axis, imported > 0, err));
@@ -211,7 +211,7 @@ static rdr_status place_pieces(rdr_custom *custom, size_t imported, rdr_error *e
 }
 
 static rdr_status label_pieces(rdr_custom *custom, rdr_error *err) {
-    const rdr_draft *draft = custom->draft;
+    const rdr_layout_draft *draft = custom->draft;
     for (size_t i = 0; i < custom->count; i++) {
         rdr_piece *piece = &custom->pieces[i];
         bool repeated = false;
@@ -231,7 +231,7 @@ static rdr_status label_pieces(rdr_custom *custom, rdr_error *err) {
     return RDR_OK;
 }
 
-rdr_status rdr_layout_custom(rdr_draft *draft, rdr_error *err) {
+rdr_status rdr_layout_custom(rdr_layout_draft *draft, rdr_error *err) {
     rdr_custom custom = {draft, RDR_NEW(&draft->scratch, rdr_piece, RDR_MAX_BLOCKS), 0};
     if (!custom.pieces) return rdr_out_of_memory(err);
     RDR_TRY(add_floorplans(&custom, err));

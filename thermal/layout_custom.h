@@ -17,7 +17,7 @@ typedef struct {
 } rdr_piece;
 
 typedef struct {
-    rdr_draft *draft;
+    rdr_layout_draft *draft;
     rdr_piece *pieces; /**< Once placed, only those that dissipate: the package's blocks. */
     size_t count;
 } rdr_custom;

@@ -162,7 +162,7 @@ static rdr_status connect_file(const rdr_custom *custom, const rdr_trace *file, 
 }
 
 static void note_idle_blocks(const rdr_custom *custom) {
-    rdr_draft *draft = custom->draft;
+    rdr_layout_draft *draft = custom->draft;
     const char *first = NULL;
     size_t unpowered = 0;
     for (size_t i = 0; i < custom->count; i++) {

@@ -17,7 +17,7 @@ static bool contains(const rdr_extent outer[RDR_AXES], const rdr_extent inner[RD
 }
 
 /* The dies of all layers, less those that lie within another. */
-static patch_list find_footprint(rdr_draft *draft) {
+static patch_list find_footprint(rdr_layout_draft *draft) {
     patch_list list = {RDR_NEW(&draft->scratch, rdr_patch, draft->die_count), 0};
     for (size_t i = 0; list.patches && i < draft->die_count; i++) {
         const rdr_extent *span = draft->dies[i].region.span;
@@ -31,7 +31,7 @@ static patch_list find_footprint(rdr_draft *draft) {
     return list;
 }
 
-static bool dies_cover_substrate(const rdr_draft *draft) {
+static bool dies_cover_substrate(const rdr_layout_draft *draft) {
     double area_m2[RDR_MAX_LAYERS] = {0};
     const double whole_m2 = draft->package->size_m[0] * draft->package->size_m[1];
     for (size_t i = 0; i < draft->die_count; i++) {
@@ -64,7 +64,7 @@ static bool is_insert(const rdr_insert *die, int32_t layer, rdr_medium own) {
             medium.vertical_w_per_m_k != own.vertical_w_per_m_k);
 }
 
-static rdr_status patch_layer(rdr_draft *draft, int32_t index, patch_list footprint,
+static rdr_status patch_layer(rdr_layout_draft *draft, int32_t index, patch_list footprint,
                               rdr_error *err) {
     rdr_package_layer *layer = &draft->package->layers[index];
     const rdr_medium own = rdr_own_medium(layer);
@@ -92,7 +92,7 @@ static rdr_status patch_layer(rdr_draft *draft, int32_t index, patch_list footpr
     return RDR_OK;
 }
 
-rdr_status rdr_layout_patches(rdr_draft *draft, rdr_error *err) {
+rdr_status rdr_layout_patches(rdr_layout_draft *draft, rdr_error *err) {
     const rdr_package *package = draft->package;
     const bool covered = dies_cover_substrate(draft);
     patch_list dies = {0};

@@ -91,7 +91,7 @@ static rdr_status place_probe(const rdr_custom *custom, const rdr_probe_params *
 
 static rdr_status add_probe(const rdr_custom *custom, int32_t index, bank_claim *claim,
                             rdr_error *err) {
-    const rdr_draft *draft = custom->draft;
+    const rdr_layout_draft *draft = custom->draft;
     rdr_package *package = draft->package;
     if (draft->params->probe_count == 0) {
         package->probes[index].name = custom->pieces[index].label;
@@ -110,7 +110,7 @@ static rdr_status add_probe(const rdr_custom *custom, int32_t index, bank_claim 
 }
 
 rdr_status rdr_custom_probe(const rdr_custom *custom, rdr_error *err) {
-    rdr_draft *draft = custom->draft;
+    rdr_layout_draft *draft = custom->draft;
     rdr_package *package = draft->package;
     const size_t count = draft->params->probe_count ? draft->params->probe_count : custom->count;
     package->probe_count = (int32_t)count;

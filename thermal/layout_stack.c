@@ -52,7 +52,7 @@ rdr_status rdr_layout_layer(const rdr_package *package, const char *name, const 
     return rdr_fail_key(err, key, "no layer is named \"%.60s\"; the stack has %s", name, known);
 }
 
-static rdr_status append(rdr_draft *draft, rdr_package_layer layer, rdr_medium medium,
+static rdr_status append(rdr_layout_draft *draft, rdr_package_layer layer, rdr_medium medium,
                          rdr_layer_plan plan, rdr_error *err) {
     rdr_package *package = draft->package;
     if (!layer.name || !plan.key) return rdr_out_of_memory(err);
@@ -85,7 +85,7 @@ static rdr_status check_layer(const rdr_package *package, const rdr_layer *layer
     return RDR_OK;
 }
 
-static rdr_status add_layer(rdr_draft *draft, const rdr_layer *layer, const char *key,
+static rdr_status add_layer(rdr_layout_draft *draft, const rdr_layer *layer, const char *key,
                             const char *usual_fill, rdr_error *err) {
     const rdr_thermal_params *params = draft->params;
     RDR_TRY(check_layer(draft->package, layer, key, err));
@@ -117,7 +117,8 @@ static rdr_status add_layer(rdr_draft *draft, const rdr_layer *layer, const char
     return append(draft, made, medium, plan, err);
 }
 
-static rdr_status add_lcf_layer(rdr_draft *draft, const rdr_lcf_layer *layer, rdr_error *err) {
+static rdr_status add_lcf_layer(rdr_layout_draft *draft, const rdr_lcf_layer *layer,
+                                rdr_error *err) {
     const rdr_thermal_params *params = draft->params;
     rdr_medium medium = layer->medium;
     rdr_error cause;
@@ -140,7 +141,7 @@ static rdr_status add_lcf_layer(rdr_draft *draft, const rdr_lcf_layer *layer, rd
     return append(draft, made, medium, plan, err);
 }
 
-static rdr_status add_stack(rdr_draft *draft, rdr_error *err) {
+static rdr_status add_stack(rdr_layout_draft *draft, rdr_error *err) {
     const rdr_thermal_params *params = draft->params;
     if (params->layer_file && params->layout == RDR_LAYOUT_CUSTOM) {
         rdr_lcf lcf;
@@ -160,7 +161,7 @@ static rdr_status add_stack(rdr_draft *draft, rdr_error *err) {
     return RDR_OK;
 }
 
-rdr_status rdr_layout_stack(rdr_draft *draft, rdr_error *err) {
+rdr_status rdr_layout_stack(rdr_layout_draft *draft, rdr_error *err) {
     rdr_package *package = draft->package;
     package->layers = RDR_NEW(draft->arena, rdr_package_layer, RDR_MAX_LAYERS);
     if (!package->layers) return rdr_out_of_memory(err);

@@ -17,7 +17,7 @@ rdr_key_text rdr_layout_key(const char *format, ...) {
     return key;
 }
 
-void rdr_layout_note(rdr_draft *draft, const char *note) {
+void rdr_layout_note(rdr_layout_draft *draft, const char *note) {
     if (note && draft->note_count < RDR_MAX_LAYOUT_NOTES) draft->notes[draft->note_count++] = note;
 }
 
@@ -83,7 +83,7 @@ static const char *find_cache(const rdr_thermal_params *params, rdr_arena *arena
     return NULL;
 }
 
-static rdr_status build(rdr_draft *draft, int32_t rows, int32_t columns, rdr_error *err) {
+static rdr_status build(rdr_layout_draft *draft, int32_t rows, int32_t columns, rdr_error *err) {
     const rdr_thermal_params *params = draft->params;
     rdr_package *package = draft->package;
     package->notes = draft->notes = RDR_NEW(draft->arena, const char *, RDR_MAX_LAYOUT_NOTES + 1);
@@ -107,7 +107,7 @@ rdr_status rdr_package_build(const rdr_thermal_params *params, int32_t rows, int
                              rdr_arena *arena, rdr_package *package, rdr_error *err) {
     *package =
         (rdr_package){.grid = {params->grid[0], params->grid[1]}, .settings = params->settings};
-    rdr_draft draft = {.params = params, .package = package, .arena = arena};
+    rdr_layout_draft draft = {.params = params, .package = package, .arena = arena};
     const rdr_status status = build(&draft, rows, columns, err);
     rdr_arena_clear(&draft.scratch);
     return status;

@@ -50,12 +50,12 @@ typedef struct {
     double share;
 } rdr_hot_spot;
 
-typedef enum { RDR_FLOW_EAST, RDR_FLOW_WEST, RDR_FLOW_NORTH, RDR_FLOW_SOUTH } rdr_flow;
+typedef enum { RDR_FLOW_EAST, RDR_FLOW_WEST, RDR_FLOW_NORTH, RDR_FLOW_SOUTH } rdr_flow_direction;
 
 typedef struct {
     const char *h_map;
     double warming_k, flow_w_per_k;
-    rdr_flow towards;
+    rdr_flow_direction towards;
 } rdr_face_params;
 
 typedef enum { RDR_CACHE_OFF, RDR_CACHE_AUTO } rdr_cache_choice;

@@ -16,10 +16,10 @@ static rdr_status find_time_constant(rdr_thermal_model *model, rdr_volumes *volu
     RDR_TRY(rdr_volumes_build(&model->package, &coarse, volumes, err));
     const size_t cells = volumes->system.mesh.count;
     double rate_per_s = 1.0, before_per_s = 0.0;
-    rdr_scale(volumes->u, 1.0, volumes->system.root_capacity, cells);
+    rdr_set_scaled(volumes->u, 1.0, volumes->system.root_capacity, cells);
     for (int i = 0; i < MOST_ITERATIONS && fabs(rate_per_s - before_per_s) > 1e-4 * rate_per_s;
          i++) {
-        rdr_scale(volumes->b, rate_per_s, volumes->u, cells);
+        rdr_set_scaled(volumes->b, rate_per_s, volumes->u, cells);
         RDR_TRY(rdr_linear_solve(&volumes->linear, 0.0, volumes->b, 1e-4, volumes->u, err));
         before_per_s = i > 0 ? rate_per_s : 0.0;
         rate_per_s = rdr_slow_rate_per_s(volumes->b, volumes->u, cells);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 struct rdr_draw {
-    const rdr_job *job;
+    const rdr_model_job *job;
     rdr_rank_load *ranks; /* [layer * ep + rank] */
     int64_t *matrices;    /* ep x ep for each layer */
     double *weights;      /* by expert, as is `copies` */
@@ -17,7 +17,7 @@ struct rdr_draw {
     rdr_arena memory, drawn;
 };
 
-rdr_draw *rdr_draw_create(const rdr_job *job) {
+rdr_draw *rdr_draw_create(const rdr_model_job *job) {
     rdr_draw *draw = calloc(1, sizeof *draw);
     if (!draw) return NULL;
     draw->job = job;
@@ -44,14 +44,14 @@ static int64_t *matrix_of(const rdr_draw *draw, int32_t layer) {
 }
 
 static bool spread(rdr_draw *draw, const double *weights) {
-    const rdr_job *job = draw->job;
+    const rdr_model_job *job = draw->job;
     return rdr_spread_tokens(weights, job->routing.experts, rdr_microbatch_tokens(&job->plan),
                              job->model.shape.experts_per_token, draw->copies);
 }
 
 /* Dirichlet shares have the mean and the spread of a multinomial draw of all ranks' tokens. */
 static bool draw_layer(rdr_draw *draw, int32_t layer, int32_t set, gsl_rng *rng) {
-    const rdr_job *job = draw->job;
+    const rdr_model_job *job = draw->job;
     const int32_t experts = job->routing.experts, ep = job->plan.ep;
     if (!spread(draw, job->routing.weights + (ptrdiff_t)set * experts)) return false;
     for (int32_t expert = 0; expert < experts; expert++) {
@@ -63,12 +63,12 @@ static bool draw_layer(rdr_draw *draw, int32_t layer, int32_t set, gsl_rng *rng)
     if (!spread(draw, draw->weights)) return false;
     rdr_rank_load *ranks = draw->ranks + (ptrdiff_t)layer * ep;
     rdr_place_experts(draw->copies, job->loads[layer].layout, ep, ranks);
-    rdr_job_dispatch_matrix(job, ranks, matrix_of(draw, layer));
+    rdr_model_job_dispatch_matrix(job, ranks, matrix_of(draw, layer));
     return true;
 }
 
 bool rdr_draw_anew(rdr_draw *draw, uint64_t seed) {
-    const rdr_job *job = draw->job;
+    const rdr_model_job *job = draw->job;
     rdr_pool_clear(&draw->transfers);
     rdr_arena_clear(&draw->drawn);
     rdr_rng rng = rdr_rng_seeded(seed);
@@ -91,11 +91,11 @@ rdr_time rdr_draw_duration(const rdr_draw *draw, const rdr_work *work, int32_t g
                                   .layer = work->layer,
                                   .tokens = load.copies * draw->job->plan.ep,
                                   .experts = load.busy_experts};
-    return call.tokens > 0 ? rdr_job_work(draw->job, call).duration : 0;
+    return call.tokens > 0 ? rdr_model_job_work(draw->job, call).duration : 0;
 }
 
 const rdr_transfer *rdr_draw_transfer(rdr_draw *draw, const rdr_work *work) {
-    const rdr_job *job = draw->job;
+    const rdr_model_job *job = draw->job;
     rdr_transfer drawn;
     memcpy(&drawn, work->transfer, sizeof drawn); /* With its zero padding, for the pool. */
     if (drawn.pattern == RDR_PATTERN_ALL_TO_ALL) {

@@ -6,45 +6,46 @@
 enum { WEIGHT_AND_GRADIENT_BYTES = 4, OPTIMISER_BYTES = 12 };
 
 /* Tied embeddings are one matrix only where one stage holds both ends. */
-static int64_t vocabulary_parameters(const rdr_job *job, int32_t stage) {
+static int64_t vocabulary_parameters(const rdr_model_job *job, int32_t stage) {
     const rdr_model_shape *shape = &job->model.shape;
     const int32_t ends = (stage == 0) + (stage == job->plan.pp - 1);
     return (ends == 2 && shape->tied_embeddings ? 1 : ends) * shape->vocabulary * shape->hidden;
 }
 
-static rdr_shard whole_layer(const rdr_job *job, int32_t layer, int32_t ep_rank) {
+static rdr_parameter_shard whole_layer(const rdr_model_job *job, int32_t layer, int32_t ep_rank) {
     const rdr_rank_load *ranks = job->loads[layer].ranks;
-    return (rdr_shard){rdr_dense_parameters(&job->model, layer),
-                       ranks ? ranks[ep_rank].experts * rdr_expert_parameters(&job->model, layer)
-                             : 0};
+    return (rdr_parameter_shard){
+        rdr_dense_parameters(&job->model, layer),
+        ranks ? ranks[ep_rank].experts * rdr_expert_parameters(&job->model, layer) : 0};
 }
 
-static rdr_shard split(rdr_shard whole, int32_t tp) {
-    return (rdr_shard){(whole.dense + tp - 1) / tp, (whole.expert + tp - 1) / tp};
+static rdr_parameter_shard split(rdr_parameter_shard whole, int32_t tp) {
+    return (rdr_parameter_shard){(whole.dense + tp - 1) / tp, (whole.expert + tp - 1) / tp};
 }
 
-rdr_shard rdr_layer_shard(const rdr_job *job, int32_t stage, int32_t layer, int32_t ep_rank) {
-    return split(layer < 0 ? (rdr_shard){vocabulary_parameters(job, stage), 0}
+rdr_parameter_shard rdr_layer_shard(const rdr_model_job *job, int32_t stage, int32_t layer,
+                                    int32_t ep_rank) {
+    return split(layer < 0 ? (rdr_parameter_shard){vocabulary_parameters(job, stage), 0}
                            : whole_layer(job, layer, ep_rank),
                  job->plan.tp);
 }
 
-rdr_shard rdr_job_shard(const rdr_job *job, int32_t stage, int32_t ep_rank) {
+rdr_parameter_shard rdr_model_job_shard(const rdr_model_job *job, int32_t stage, int32_t ep_rank) {
     const rdr_plan *plan = &job->plan;
-    rdr_shard sum = {vocabulary_parameters(job, stage), 0};
+    rdr_parameter_shard sum = {vocabulary_parameters(job, stage), 0};
     for (int32_t chunk = stage; chunk < rdr_chunk_count(plan); chunk += plan->pp) {
         const int32_t end = rdr_chunk_first_layer(plan, job->layers, chunk + 1);
         for (int32_t layer = rdr_chunk_first_layer(plan, job->layers, chunk); layer < end;
              layer++) {
-            const rdr_shard one = whole_layer(job, layer, ep_rank);
-            sum = (rdr_shard){sum.dense + one.dense, sum.expert + one.expert};
+            const rdr_parameter_shard one = whole_layer(job, layer, ep_rank);
+            sum = (rdr_parameter_shard){sum.dense + one.dense, sum.expert + one.expert};
         }
     }
     return split(sum, plan->tp);
 }
 
 /* What a layer keeps of one micro-batch for the backward pass. */
-static double kept_bytes(const rdr_job *job, int32_t layer, int32_t ep_rank,
+static double kept_bytes(const rdr_model_job *job, int32_t layer, int32_t ep_rank,
                          rdr_recompute recompute) {
     const rdr_model_shape *shape = &job->model.shape;
     if (recompute == RDR_RECOMPUTE_FULL)
@@ -62,9 +63,9 @@ static double kept_bytes(const rdr_job *job, int32_t layer, int32_t ep_rank,
     return elements * RDR_ELEMENT_BYTES / job->plan.tp;
 }
 
-static double memory_bytes(const rdr_job *job, int32_t stage, int32_t ep_rank) {
+static double memory_bytes(const rdr_model_job *job, int32_t stage, int32_t ep_rank) {
     const rdr_plan *plan = &job->plan;
-    const rdr_shard shard = rdr_job_shard(job, stage, ep_rank);
+    const rdr_parameter_shard shard = rdr_model_job_shard(job, stage, ep_rank);
     const double dense = (double)shard.dense, expert = (double)shard.expert;
     double bytes = WEIGHT_AND_GRADIENT_BYTES * (dense + expert) +
                    OPTIMISER_BYTES * (dense / plan->ep + expert) / plan->dp;
@@ -81,7 +82,7 @@ static double memory_bytes(const rdr_job *job, int32_t stage, int32_t ep_rank) {
     return bytes + rebuilt;
 }
 
-double rdr_job_check_memory(const rdr_job *job, rdr_notes *notes) {
+double rdr_model_job_check_memory(const rdr_model_job *job, rdr_notes *notes) {
     double most = 0;
     for (int32_t stage = 0; stage < job->plan.pp; stage++)
         for (int32_t rank = 0; rank < job->plan.ep; rank++)
@@ -95,7 +96,7 @@ double rdr_job_check_memory(const rdr_job *job, rdr_notes *notes) {
     return most;
 }
 
-void rdr_job_describe(const rdr_job *job, rdr_graph_info *info) {
+void rdr_model_job_describe(const rdr_model_job *job, rdr_graph_info *info) {
     const rdr_model_shape *shape = &job->model.shape;
     const rdr_plan *plan = &job->plan;
     info->gpus = job->grid.gpus;

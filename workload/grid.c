@@ -14,12 +14,12 @@ static const bool spans[RDR_GROUP_KIND_COUNT][RDR_AXIS_COUNT] = {
     [RDR_GROUP_STAGE] = {[RDR_AXIS_TP] = true, [RDR_AXIS_EP] = true, [RDR_AXIS_DP] = true},
 };
 
-static bool parse_order(const char *text, rdr_axis order[RDR_AXIS_COUNT]) {
+static bool parse_order(const char *text, rdr_plan_axis order[RDR_AXIS_COUNT]) {
     static const char *const names[RDR_AXIS_COUNT] = {"tp", "ep", "dp", "pp"};
     bool seen[RDR_AXIS_COUNT] = {false};
     for (int32_t i = 0; i < RDR_AXIS_COUNT; i++, text += 2) {
         text += strspn(text, SEPARATORS);
-        rdr_axis axis = 0;
+        rdr_plan_axis axis = 0;
         while (axis < RDR_AXIS_COUNT && strncasecmp(text, names[axis], 2) != 0)
             axis++;
         if (axis == RDR_AXIS_COUNT || seen[axis]) return false;
@@ -33,7 +33,7 @@ static bool parse_order(const char *text, rdr_axis order[RDR_AXIS_COUNT]) {
 static int32_t offset_along(const rdr_grid *grid, const bool axes[RDR_AXIS_COUNT], int32_t index) {
     int32_t offset = 0;
     for (int32_t i = 0; i < RDR_AXIS_COUNT; i++) {
-        const rdr_axis axis = grid->order[i];
+        const rdr_plan_axis axis = grid->order[i];
         if (!axes[axis]) continue;
         offset += index % grid->size[axis] * grid->stride[axis];
         index /= grid->size[axis];
@@ -45,7 +45,7 @@ static rdr_status list_groups(rdr_grid *grid, rdr_group_kind kind, rdr_builder *
                               rdr_arena *scratch, rdr_error *err) {
     bool others[RDR_AXIS_COUNT] = {false};
     int32_t size = 1;
-    for (rdr_axis axis = 0; axis < RDR_AXIS_PP; axis++) {
+    for (rdr_plan_axis axis = 0; axis < RDR_AXIS_PP; axis++) {
         others[axis] = !spans[kind][axis];
         if (spans[kind][axis]) size *= grid->size[axis];
     }

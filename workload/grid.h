@@ -4,7 +4,7 @@
 
 #include "workload/builder.h"
 
-typedef enum { RDR_AXIS_TP, RDR_AXIS_EP, RDR_AXIS_DP, RDR_AXIS_PP, RDR_AXIS_COUNT } rdr_axis;
+typedef enum { RDR_AXIS_TP, RDR_AXIS_EP, RDR_AXIS_DP, RDR_AXIS_PP, RDR_AXIS_COUNT } rdr_plan_axis;
 
 /** GPUs of one stage that differ only in the named ranks. */
 typedef enum {
@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     int32_t gpus;
-    rdr_axis order[RDR_AXIS_COUNT]; /**< Fastest first. */
+    rdr_plan_axis order[RDR_AXIS_COUNT]; /**< Fastest first. */
     int32_t size[RDR_AXIS_COUNT], stride[RDR_AXIS_COUNT];
     rdr_groups groups[RDR_GROUP_KIND_COUNT]; /**< Stage after stage; `count` is one stage's. */
     /** From a rank's number in the plan's order to its GPU, and back; NULL if they are the same. */
@@ -36,7 +36,7 @@ rdr_status rdr_grid_create(const rdr_plan *plan, const rdr_expert_placement *pla
                            rdr_error *err);
 rdr_groups rdr_grid_groups(const rdr_grid *grid, rdr_group_kind kind, int32_t stage);
 
-static inline int32_t rdr_grid_rank(const rdr_grid *grid, int32_t gpu, rdr_axis axis) {
+static inline int32_t rdr_grid_rank(const rdr_grid *grid, int32_t gpu, rdr_plan_axis axis) {
     return (grid->number_of ? grid->number_of[gpu] : gpu) / grid->stride[axis] % grid->size[axis];
 }
 

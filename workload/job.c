@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int32_t count_moe_layers(const rdr_job *job) {
+static int32_t count_moe_layers(const rdr_model_job *job) {
     int32_t count = 0;
     for (int32_t layer = 0; layer < job->layers; layer++)
         count += job->model.expert_width[layer] > 0;
@@ -19,7 +19,8 @@ static bool is_even(const rdr_rank_load *ranks, int32_t count) {
     return true;
 }
 
-void rdr_job_dispatch_matrix(const rdr_job *job, const rdr_rank_load *ranks, int64_t *matrix) {
+void rdr_model_job_dispatch_matrix(const rdr_model_job *job, const rdr_rank_load *ranks,
+                                   int64_t *matrix) {
     const size_t side = (size_t)job->plan.ep;
     for (size_t to = 0; to < side; to++) {
         const int64_t bytes = rdr_activation_bytes(&job->model, ranks[to].copies, job->plan.tp);
@@ -28,17 +29,17 @@ void rdr_job_dispatch_matrix(const rdr_job *job, const rdr_rank_load *ranks, int
     }
 }
 
-static const int64_t *dispatch_matrix(const rdr_job *job, const rdr_rank_load *ranks,
+static const int64_t *dispatch_matrix(const rdr_model_job *job, const rdr_rank_load *ranks,
                                       rdr_builder *builder) {
     int64_t *matrix = calloc((size_t)job->plan.ep * (size_t)job->plan.ep, sizeof *matrix);
     if (!matrix) return NULL;
-    rdr_job_dispatch_matrix(job, ranks, matrix);
+    rdr_model_job_dispatch_matrix(job, ranks, matrix);
     const int64_t *shared = rdr_builder_matrix(builder, matrix, job->plan.ep);
     free(matrix);
     return shared;
 }
 
-static rdr_status load_from(const rdr_job *job, int32_t set, rdr_expert_layout layout,
+static rdr_status load_from(const rdr_model_job *job, int32_t set, rdr_expert_layout layout,
                             rdr_builder *builder, rdr_arena *scratch, rdr_layer_load *load,
                             rdr_error *err) {
     const rdr_model_shape *shape = &job->model.shape;
@@ -62,8 +63,8 @@ static rdr_status load_from(const rdr_job *job, int32_t set, rdr_expert_layout l
 }
 
 /* A layer takes the loads of the last one with its routing, if their experts lie alike. */
-static rdr_status place(rdr_job *job, const rdr_expert_placement *params, rdr_builder *builder,
-                        rdr_arena *scratch, rdr_error *err) {
+static rdr_status place(rdr_model_job *job, const rdr_expert_placement *params,
+                        rdr_builder *builder, rdr_arena *scratch, rdr_error *err) {
     const int32_t ep = job->plan.ep;
     const rdr_expert_layout contiguous = rdr_contiguous_layout(job->routing.experts, ep, scratch);
     rdr_expert_layout *layouts = RDR_NEW(scratch, rdr_expert_layout, job->model.shape.layers);
@@ -86,8 +87,9 @@ static rdr_status place(rdr_job *job, const rdr_expert_placement *params, rdr_bu
     return RDR_OK;
 }
 
-static rdr_status route(rdr_job *job, const rdr_workload_params *workload, rdr_builder *builder,
-                        rdr_arena *scratch, rdr_notes *notes, rdr_error *err) {
+static rdr_status route(rdr_model_job *job, const rdr_workload_params *workload,
+                        rdr_builder *builder, rdr_arena *scratch, rdr_notes *notes,
+                        rdr_error *err) {
     const rdr_routing_params *params = &workload->routing;
     rdr_routing routing;
     RDR_TRY(rdr_routing_create(params, &job->model.shape, scratch, notes, &routing, err));
@@ -106,14 +108,14 @@ static rdr_status route(rdr_job *job, const rdr_workload_params *workload, rdr_b
     return place(job, &workload->placement, builder, scratch, err);
 }
 
-static bool runs_kernel(const rdr_job *job, rdr_kernel kernel) {
+static bool runs_kernel(const rdr_model_job *job, rdr_kernel kernel) {
     const int32_t moe_layers = count_moe_layers(job);
     if (kernel == RDR_KERNEL_MLP) return moe_layers < job->layers;
     if (kernel == RDR_KERNEL_SHARED_EXPERT) return moe_layers && job->model.shape.shared_width;
     return moe_layers || (kernel != RDR_KERNEL_GATE && kernel != RDR_KERNEL_EXPERTS);
 }
 
-static void note_kernel_times(const rdr_job *job, const char *path, rdr_notes *notes) {
+static void note_kernel_times(const rdr_model_job *job, const char *path, rdr_notes *notes) {
     char estimated[128] = "";
     for (rdr_kernel kernel = 0; kernel < RDR_KERNEL_COUNT; kernel++) {
         const bool measured = rdr_kernel_is_measured(&job->kernel_times, kernel);
@@ -129,7 +131,7 @@ static void note_kernel_times(const rdr_job *job, const char *path, rdr_notes *n
     if (*estimated) rdr_note(notes, "%s: not measured, so on the roofline: %s", path, estimated);
 }
 
-void rdr_job_note_uneven_load(const rdr_job *job, const char *path, rdr_notes *notes) {
+void rdr_model_job_note_uneven_load(const rdr_model_job *job, const char *path, rdr_notes *notes) {
     if (rdr_kernel_ignores_load(&job->kernel_times, RDR_KERNEL_EXPERTS))
         rdr_note(notes,
                  "%s: the experts' load is uneven, but their time is the same on every GPU; "
@@ -137,10 +139,11 @@ void rdr_job_note_uneven_load(const rdr_job *job, const char *path, rdr_notes *n
                  path);
 }
 
-rdr_status rdr_job_create(const rdr_workload_params *params, const rdr_accelerator *accelerator,
-                          rdr_builder *builder, rdr_arena *scratch, rdr_notes *notes,
-                          const rdr_job **job, rdr_error *err) {
-    rdr_job *made = RDR_NEW(scratch, rdr_job, 1);
+rdr_status rdr_model_job_create(const rdr_workload_params *params,
+                                const rdr_accelerator *accelerator, rdr_builder *builder,
+                                rdr_arena *scratch, rdr_notes *notes, const rdr_model_job **job,
+                                rdr_error *err) {
+    rdr_model_job *made = RDR_NEW(scratch, rdr_model_job, 1);
     if (!made) return rdr_out_of_memory(err);
     RDR_TRY(rdr_model_load(params->model, &made->model, err));
     made->plan = rdr_inference_plan(params);
@@ -169,7 +172,7 @@ rdr_status rdr_job_create(const rdr_workload_params *params, const rdr_accelerat
     return RDR_OK;
 }
 
-rdr_work rdr_job_work(const rdr_job *job, rdr_kernel_call call) {
+rdr_work rdr_model_job_work(const rdr_model_job *job, rdr_kernel_call call) {
     const rdr_cost cost = rdr_kernel_cost(&job->model, &job->plan, call);
     const rdr_task_kind kind = rdr_kernel_task_kind(call.kernel);
     const double duration_s = rdr_kernel_is_measured(&job->kernel_times, call.kernel)

@@ -22,7 +22,7 @@ typedef struct {
     rdr_expert_layout layout;
 } rdr_layer_load;
 
-typedef struct rdr_training {
+typedef struct rdr_model_job {
     rdr_model model;
     rdr_plan plan;
     int32_t layers;
@@ -32,20 +32,22 @@ typedef struct rdr_training {
     rdr_kernel_times kernel_times;
     rdr_grid grid;
     rdr_layer_load loads[RDR_MAX_LAYERS];
-} rdr_job;
+} rdr_model_job;
 
 /** Reads and checks everything. The job lives in `scratch`, and points into `builder`. */
-rdr_status rdr_job_create(const rdr_workload_params *params, const rdr_accelerator *accelerator,
-                          rdr_builder *builder, rdr_arena *scratch, rdr_notes *notes,
-                          const rdr_job **job, rdr_error *err);
+rdr_status rdr_model_job_create(const rdr_workload_params *params,
+                                const rdr_accelerator *accelerator, rdr_builder *builder,
+                                rdr_arena *scratch, rdr_notes *notes, const rdr_model_job **job,
+                                rdr_error *err);
 /** For a job whose ranks' experts get unequal loads: says so if the kernel times from `path` hide
  *  that. */
-void rdr_job_note_uneven_load(const rdr_job *job, const char *path, rdr_notes *notes);
+void rdr_model_job_note_uneven_load(const rdr_model_job *job, const char *path, rdr_notes *notes);
 
 /** A kernel's work, with its measured time or else the roofline's. */
-rdr_work rdr_job_work(const rdr_job *job, rdr_kernel_call call);
+rdr_work rdr_model_job_work(const rdr_model_job *job, rdr_kernel_call call);
 
 /** Fills the zeroed ep x ep `matrix` with the bytes of a dispatch to `ranks`. */
-void rdr_job_dispatch_matrix(const rdr_job *job, const rdr_rank_load *ranks, int64_t *matrix);
+void rdr_model_job_dispatch_matrix(const rdr_model_job *job, const rdr_rank_load *ranks,
+                                   int64_t *matrix);
 
 #endif

@@ -2,7 +2,7 @@
 
 typedef struct {
     rdr_program *program;
-    const rdr_job *job;
+    const rdr_model_job *job;
     rdr_pass pass;
     int32_t layer;
 } site;
@@ -34,7 +34,7 @@ static const step dense_steps[] = {
     {COMPUTE, RDR_KERNEL_MLP},       {.action = REDUCE}, {COMPUTE, RDR_KERNEL_ADD_NORM},
 };
 
-static const step *steps_of(const rdr_job *job, int32_t layer, size_t *count) {
+static const step *steps_of(const rdr_model_job *job, int32_t layer, size_t *count) {
     const bool is_moe = job->loads[layer].ranks != NULL;
     *count = is_moe ? RDR_COUNT(moe_steps) : RDR_COUNT(dense_steps);
     return is_moe ? moe_steps : dense_steps;
@@ -57,7 +57,7 @@ static bool is_loaded(const site *at, int32_t gpu) {
 static void compute_on(const site *at, rdr_kernel_call call, const int32_t *gpus, int32_t count) {
     call.backward = at->pass.backward;
     call.layer = at->layer;
-    rdr_work plain = rdr_job_work(at->job, call);
+    rdr_work plain = rdr_model_job_work(at->job, call);
     plain.stage = at->pass.stage;
     plain.routed = call.kernel == RDR_KERNEL_EXPERTS;
     const rdr_work *work = rdr_builder_work(at->program->builder, plain);
@@ -128,7 +128,7 @@ static const rdr_work *all_to_all_work(const site *at, bool combines, const int3
                                         .transposed = combines != at->pass.backward});
 }
 
-static bool hides_shared_expert(const rdr_job *job) {
+static bool hides_shared_expert(const rdr_model_job *job) {
     return job->plan.overlap.all_to_all == RDR_BEHIND_SHARED_EXPERT && job->plan.ep > 1 &&
            job->model.shape.shared_width > 0;
 }
@@ -167,7 +167,7 @@ static const struct {
 };
 
 /* 0 for a step that the model or the plan does not need. */
-static int32_t step_tasks(const rdr_job *job, step what) {
+static int32_t step_tasks(const rdr_model_job *job, step what) {
     if (what.kernel == RDR_KERNEL_SHARED_EXPERT && job->model.shape.shared_width == 0) return 0;
     const rdr_group_kind among = actions[what.action].among;
     const rdr_groups groups = job->grid.groups[among];
@@ -176,7 +176,7 @@ static int32_t step_tasks(const rdr_job *job, step what) {
 }
 
 static void emit_steps(const site *at) {
-    const rdr_job *job = at->job;
+    const rdr_model_job *job = at->job;
     site again = *at;
     again.pass.backward = false;
     size_t count = 0;
@@ -192,7 +192,7 @@ static void emit_steps(const site *at) {
     }
 }
 
-void rdr_emit_layer(rdr_program *program, const rdr_job *job, rdr_pass pass, int32_t layer) {
+void rdr_emit_layer(rdr_program *program, const rdr_model_job *job, rdr_pass pass, int32_t layer) {
     rdr_pass again = pass;
     again.backward = false;
     if (pass.backward && job->plan.recompute == RDR_RECOMPUTE_FULL)
@@ -200,15 +200,15 @@ void rdr_emit_layer(rdr_program *program, const rdr_job *job, rdr_pass pass, int
     emit_steps(&(site){program, job, pass, layer});
 }
 
-void rdr_emit_embedding(rdr_program *program, const rdr_job *job, rdr_pass pass) {
+void rdr_emit_embedding(rdr_program *program, const rdr_model_job *job, rdr_pass pass) {
     emit_kernel(&(site){program, job, pass, -1}, (step){COMPUTE, RDR_KERNEL_ADD_NORM});
 }
 
-void rdr_emit_head(rdr_program *program, const rdr_job *job, rdr_pass pass) {
+void rdr_emit_head(rdr_program *program, const rdr_model_job *job, rdr_pass pass) {
     emit_kernel(&(site){program, job, pass, -1}, (step){COMPUTE, RDR_KERNEL_HEAD});
 }
 
-int64_t rdr_layer_task_bound(const rdr_job *job, int32_t layer) {
+int64_t rdr_layer_task_bound(const rdr_model_job *job, int32_t layer) {
     size_t count = 0;
     const step *steps = steps_of(job, layer, &count);
     int64_t tasks = 0;

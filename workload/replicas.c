@@ -10,7 +10,7 @@ static int32_t holders(rdr_expert_layout layout, int32_t first, int32_t end, con
     return count;
 }
 
-void rdr_emit_replica_rings(rdr_program *program, const rdr_job *job, int32_t stage,
+void rdr_emit_replica_rings(rdr_program *program, const rdr_model_job *job, int32_t stage,
                             int32_t layer) {
     const rdr_expert_layout layout = job->loads[layer].layout;
     if (layout.count <= job->model.shape.experts) return;
@@ -31,7 +31,7 @@ void rdr_emit_replica_rings(rdr_program *program, const rdr_job *job, int32_t st
     }
 }
 
-int64_t rdr_replica_task_bound(const rdr_job *job) {
+int64_t rdr_replica_task_bound(const rdr_model_job *job) {
     int64_t spare = 0;
     for (int32_t layer = 0; layer < job->layers; layer++)
         if (job->loads[layer].ranks)

@@ -2,14 +2,14 @@
 
 #include "workload/job.h"
 
-static int32_t stage_of(const rdr_job *job, int32_t layer) {
+static int32_t stage_of(const rdr_model_job *job, int32_t layer) {
     int32_t chunk = 0;
     while (rdr_chunk_first_layer(&job->plan, job->layers, chunk + 1) <= layer)
         chunk++;
     return chunk % job->plan.pp;
 }
 
-static rdr_expert_layer survey_layer(const rdr_job *job, int32_t layer, rdr_arena *arena) {
+static rdr_expert_layer survey_layer(const rdr_model_job *job, int32_t layer, rdr_arena *arena) {
     const rdr_layer_load *load = &job->loads[layer];
     double *tokens = RDR_NEW(arena, double, job->routing.experts);
     double *burst_s = RDR_NEW(arena, double, job->routing.experts);
@@ -19,13 +19,13 @@ static rdr_expert_layer survey_layer(const rdr_job *job, int32_t layer, rdr_aren
                                       .tokens = load->copies[expert] * job->plan.ep,
                                       .experts = 1};
         tokens[expert] = (double)call.tokens;
-        if (call.tokens > 0) burst_s[expert] = rdr_seconds(rdr_job_work(job, call).duration);
+        if (call.tokens > 0) burst_s[expert] = rdr_seconds(rdr_model_job_work(job, call).duration);
     }
     return (rdr_expert_layer){layer,  stage_of(job, layer), load->set, load->layout, tokens,
                               burst_s};
 }
 
-static rdr_status survey_job(const rdr_job *job, rdr_arena *arena, rdr_expert_survey *survey,
+static rdr_status survey_job(const rdr_model_job *job, rdr_arena *arena, rdr_expert_survey *survey,
                              rdr_error *err) {
     const rdr_grid *grid = &job->grid;
     const rdr_groups groups = grid->groups[RDR_GROUP_EP];
@@ -62,8 +62,9 @@ rdr_status rdr_survey_experts(const rdr_workload_params *params, rdr_arena *aren
     rdr_accelerator accelerator;
     RDR_TRY(rdr_accelerator_resolve(params, &accelerator, err));
     rdr_builder builder = {0};
-    const rdr_job *job = NULL;
-    rdr_status status = rdr_job_create(params, &accelerator, &builder, arena, NULL, &job, err);
+    const rdr_model_job *job = NULL;
+    rdr_status status =
+        rdr_model_job_create(params, &accelerator, &builder, arena, NULL, &job, err);
     if (status == RDR_OK) status = survey_job(job, arena, survey, err);
     rdr_builder_clear(&builder);
     return status;

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 typedef struct {
-    const rdr_job *job;
+    const rdr_model_job *job;
     rdr_builder *builder;
     /* Passes take the lanes in turn, and those in different lanes share the GPU. */
     rdr_program lanes[2];
@@ -41,7 +41,7 @@ static void emit_receives(pipeline *line, rdr_program *lane, rdr_pass pass) {
 }
 
 static void emit_sends(pipeline *line, rdr_program *lane, rdr_pass pass) {
-    const rdr_job *job = line->job;
+    const rdr_model_job *job = line->job;
     rdr_pass next = pass;
     next.chunk += pass.backward ? -1 : 1;
     if (next.chunk < 0 || next.chunk == rdr_chunk_count(&job->plan)) return;
@@ -67,14 +67,14 @@ static void emit_sends(pipeline *line, rdr_program *lane, rdr_pass pass) {
  * overlap a stage's gradients go in one piece; with it `layer` is one layer, or -1 for the rest. */
 static void emit_rings(pipeline *line, const rdr_program *after, int32_t stage, int32_t layer,
                        rdr_group_kind among) {
-    const rdr_job *job = line->job;
+    const rdr_model_job *job = line->job;
     const rdr_groups groups = rdr_grid_groups(&job->grid, among, stage);
     for (int32_t group = 0; groups.size > 1 && group < groups.count; group++) {
         const int32_t *members = groups.members[group];
         const int32_t rank = rdr_grid_rank(&job->grid, members[0], RDR_AXIS_EP);
-        const rdr_shard shard = job->plan.overlap.gradients
-                                    ? rdr_layer_shard(job, stage, layer, rank)
-                                    : rdr_job_shard(job, stage, rank);
+        const rdr_parameter_shard shard = job->plan.overlap.gradients
+                                              ? rdr_layer_shard(job, stage, layer, rank)
+                                              : rdr_model_job_shard(job, stage, rank);
         const int64_t parameters = among == RDR_GROUP_DP ? shard.expert : shard.dense;
         if (parameters == 0) continue;
         const rdr_work *work =
@@ -89,7 +89,7 @@ static void emit_rings(pipeline *line, const rdr_program *after, int32_t stage, 
 static void emit_gradients(pipeline *line, const rdr_program *after, int32_t stage, int32_t layer) {
     emit_rings(line, after, stage, layer, RDR_GROUP_DP_EP);
     emit_rings(line, after, stage, layer, RDR_GROUP_DP);
-    const rdr_job *job = line->job;
+    const rdr_model_job *job = line->job;
     if (layer >= 0) rdr_emit_replica_rings(&line->gradients, job, stage, layer);
     if (job->plan.overlap.gradients) return;
     for (int32_t chunk = stage; chunk < rdr_chunk_count(&job->plan); chunk += job->plan.pp) {
@@ -105,7 +105,7 @@ static bool completes_gradients(const rdr_plan *plan, rdr_pass pass) {
 }
 
 static void emit_pass(pipeline *line, rdr_program *lane, rdr_pass pass) {
-    const rdr_job *job = line->job;
+    const rdr_model_job *job = line->job;
     const int32_t first = rdr_chunk_first_layer(&job->plan, job->layers, pass.chunk);
     const int32_t end = rdr_chunk_first_layer(&job->plan, job->layers, pass.chunk + 1);
     const bool has_head = pass.chunk == rdr_chunk_count(&job->plan) - 1;
@@ -164,7 +164,8 @@ static int32_t *no_tasks(rdr_arena *arena, int32_t count) {
     return tasks;
 }
 
-static rdr_status emit_iteration(const rdr_source *source, const rdr_job *job, rdr_error *err) {
+static rdr_status emit_iteration(const rdr_source *source, const rdr_model_job *job,
+                                 rdr_error *err) {
     const int32_t stages = job->plan.pp, passes = rdr_schedule_length(&job->plan),
                   gpus = job->grid.gpus;
     pipeline line = {.job = job,
@@ -187,7 +188,7 @@ static rdr_status emit_iteration(const rdr_source *source, const rdr_job *job, r
     return RDR_OK;
 }
 
-static rdr_status reserve_tasks(const rdr_job *job, rdr_builder *builder, rdr_error *err) {
+static rdr_status reserve_tasks(const rdr_model_job *job, rdr_builder *builder, rdr_error *err) {
     /* Each way, a GPU sends from each of its chunks or runs the head, and may run the embedding. It
      * leads at most one gradient ring for each piece. */
     const int64_t stage_gpus = job->grid.gpus / job->plan.pp;
@@ -214,27 +215,27 @@ static rdr_status reserve_tasks(const rdr_job *job, rdr_builder *builder, rdr_er
                         tasks, RDR_MAX_TASKS, fitting);
 }
 
-static bool has_uneven_load(const rdr_job *job) {
+static bool has_uneven_load(const rdr_model_job *job) {
     for (int32_t layer = 0; layer < job->layers; layer++)
         if (job->loads[layer].matrix) return true;
     return job->draw != RDR_DRAW_FIXED && job->plan.ep > 1;
 }
 
-static void describe(const rdr_source *source, const rdr_job *job, rdr_graph_info *info) {
+static void describe(const rdr_source *source, const rdr_model_job *job, rdr_graph_info *info) {
     if (has_uneven_load(job))
-        rdr_job_note_uneven_load(job, source->params->kernel_times, source->notes);
-    rdr_job_describe(job, info);
-    info->memory_bytes = rdr_job_check_memory(job, source->notes);
+        rdr_model_job_note_uneven_load(job, source->params->kernel_times, source->notes);
+    rdr_model_job_describe(job, info);
+    info->memory_bytes = rdr_model_job_check_memory(job, source->notes);
 }
 
 rdr_status rdr_build_training(const rdr_source *source, rdr_error *err) {
-    const rdr_job *job = NULL;
+    const rdr_model_job *job = NULL;
     rdr_graph *graph = &source->builder->graph;
     /* Runners size the experts' tasks from the job at each draw, so then the graph keeps it. */
     rdr_arena *home =
         source->params->routing.draw == RDR_DRAW_FIXED ? source->scratch : &graph->shared;
-    RDR_TRY(rdr_job_create(source->params, source->accelerator, source->builder, home,
-                           source->notes, &job, err));
+    RDR_TRY(rdr_model_job_create(source->params, source->accelerator, source->builder, home,
+                                 source->notes, &job, err));
     if (job->draw != RDR_DRAW_FIXED) graph->conditions.redrawn = job;
     RDR_TRY(reserve_tasks(job, source->builder, err));
     describe(source, job, &graph->info);

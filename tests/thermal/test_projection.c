@@ -53,8 +53,9 @@ static void reduced_follows_full_on_random_stacks(void **unused) {
         params->top = (rdr_cooling){40000 * around(&rng, 3), 30};
         params->bottom.h_w_per_m2_k = 1000 * around(&rng, 20);
         if (seed % 4 >= 2)
-            params->top_face = (rdr_face_params){.flow_w_per_k = 10 * around(&rng, 3),
-                                                 .towards = (rdr_flow)((seed / 4 + seed) % 4)};
+            params->top_face =
+                (rdr_face_params){.flow_w_per_k = 10 * around(&rng, 3),
+                                  .towards = (rdr_flow_direction)((seed / 4 + seed) % 4)};
         params->settings.grid_tolerance_k = 5;
         char label[32];
         snprintf(label, sizeof label, "seed %u", seed);

@@ -9,7 +9,7 @@ static void mix(rdr_medium *medium, double share, const rdr_medium *in, const rd
 }
 
 /** Lays a patch under those already laid: it takes its share of what is left `open` of a cell. */
-static void lay_patch(const rdr_mesh *mesh, const rdr_patch *patch, const rdr_footprint *under,
+static void lay_patch(const rdr_mesh *mesh, const rdr_patch *patch, const rdr_covered_cells *under,
                       const rdr_medium *fill, double *open, rdr_medium *media) {
     for (size_t j = 0; j < under->count[1]; j++)
         for (size_t i = 0; i < under->count[0]; i++) {
@@ -37,9 +37,9 @@ static rdr_medium *paint_layer(const rdr_system *system, int32_t index, rdr_aren
     }
     for (int32_t i = layer->patch_count - 1; i >= 0; i--) {
         const rdr_patch *patch = &layer->patches[i];
-        rdr_footprint under;
-        if (!rdr_mesh_footprint(mesh, &(rdr_region){index, {patch->span[0], patch->span[1]}},
-                                scratch, &under))
+        rdr_covered_cells under;
+        if (!rdr_mesh_cover(mesh, &(rdr_region){index, {patch->span[0], patch->span[1]}}, scratch,
+                            &under))
             return NULL;
         lay_patch(mesh, patch, &under, &layer->fill, open, media);
     }
@@ -196,12 +196,12 @@ static bool allocate(rdr_system *system) {
         system->faces[i].conductance_w_per_k = RDR_NEW(arena, double, mesh->plane);
         system->faces[i].coolant_c = RDR_NEW(arena, double, mesh->plane);
     }
-    system->blocks = RDR_NEW(arena, rdr_footprint, package->block_count);
-    system->probes = RDR_NEW(arena, rdr_footprint, package->probe_count);
+    system->blocks = RDR_NEW(arena, rdr_covered_cells, package->block_count);
+    system->probes = RDR_NEW(arena, rdr_covered_cells, package->probe_count);
     for (int32_t i = 0; !arena->failed && i < package->block_count; i++)
-        rdr_mesh_footprint(mesh, &package->blocks[i].region, arena, &system->blocks[i]);
+        rdr_mesh_cover(mesh, &package->blocks[i].region, arena, &system->blocks[i]);
     for (int32_t i = 0; !arena->failed && i < package->probe_count; i++)
-        rdr_mesh_footprint(mesh, &package->probe_regions[i], arena, &system->probes[i]);
+        rdr_mesh_cover(mesh, &package->probe_regions[i], arena, &system->probes[i]);
     return !arena->failed;
 }
 

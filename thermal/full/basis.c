@@ -9,9 +9,9 @@
 /* Only FFTW's execute calls are safe on threads. */
 static pthread_mutex_t planner = PTHREAD_MUTEX_INITIALIZER;
 
-static rdr_axis uniform_axis(const rdr_mesh *mesh, int axis) {
+static rdr_cosine_axis uniform_axis(const rdr_mesh *mesh, int axis) {
     const size_t cells = mesh->cells[axis];
-    return (rdr_axis){
+    return (rdr_cosine_axis){
         .length_m = mesh->edges_m[axis][cells], .cells = (int32_t)cells, .modes = cells};
 }
 
@@ -20,7 +20,7 @@ static bool plan_cosines(rdr_basis *basis) {
     double *plane = RDR_NEW(&basis->arena, double, mesh->plane);
     if (!plane) return false;
     for (int axis = 0; axis < RDR_AXES; axis++) {
-        const rdr_axis side = uniform_axis(mesh, axis);
+        const rdr_cosine_axis side = uniform_axis(mesh, axis);
         for (size_t mode = 0; mode < side.modes; mode++)
             basis->wavenumber_squared[axis][mode] = rdr_axis_wavenumber_squared(&side, mode);
         basis->round_trip /= 2 * side.length_m;
@@ -111,8 +111,8 @@ void rdr_basis_backward(const rdr_basis *basis, double *values, double *scratch)
 }
 
 void rdr_basis_means(const rdr_basis *basis, int axis, const rdr_region *region,
-                     const rdr_footprint *under, double *means) {
-    const rdr_axis side = uniform_axis(basis->mesh, axis);
+                     const rdr_covered_cells *under, double *means) {
+    const rdr_cosine_axis side = uniform_axis(basis->mesh, axis);
     if (basis->forward)
         rdr_axis_means(&side, region->span[axis], means);
     else

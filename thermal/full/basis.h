@@ -29,6 +29,6 @@ void rdr_basis_backward(const rdr_basis *basis, double *values, double *scratch)
 
 /** Each normalised mode's mean over a region, along one axis. */
 void rdr_basis_means(const rdr_basis *basis, int axis, const rdr_region *region,
-                     const rdr_footprint *under, double *means);
+                     const rdr_covered_cells *under, double *means);
 
 #endif

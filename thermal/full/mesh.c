@@ -150,8 +150,8 @@ rdr_status rdr_mesh_build(const rdr_package *package, const rdr_resolution *reso
     return RDR_OK;
 }
 
-bool rdr_mesh_footprint(const rdr_mesh *mesh, const rdr_region *region, rdr_arena *arena,
-                        rdr_footprint *footprint) {
+bool rdr_mesh_cover(const rdr_mesh *mesh, const rdr_region *region, rdr_arena *arena,
+                    rdr_covered_cells *footprint) {
     footprint->first[RDR_Z] = mesh->first_cell[region->layer];
     footprint->count[RDR_Z] = mesh->first_cell[region->layer + 1] - footprint->first[RDR_Z];
     for (int axis = 0; axis < RDR_AXES; axis++) {

@@ -33,10 +33,10 @@ static inline double rdr_mesh_width_m(const rdr_mesh *mesh, int axis, size_t cel
 typedef struct {
     size_t first[RDR_DIMENSIONS], count[RDR_DIMENSIONS];
     double *share[RDR_AXES]; /**< From `first`. Each axis sums to 1. */
-} rdr_footprint;
+} rdr_covered_cells;
 
 /** False if out of memory. */
-bool rdr_mesh_footprint(const rdr_mesh *mesh, const rdr_region *region, rdr_arena *arena,
-                        rdr_footprint *footprint);
+bool rdr_mesh_cover(const rdr_mesh *mesh, const rdr_region *region, rdr_arena *arena,
+                    rdr_covered_cells *footprint);
 
 #endif

@@ -8,12 +8,12 @@
 enum { STRIP = 512 }; /* Lateral modes that stay in the cache while their columns are summed. */
 
 /** Leaves in the port's `value` the heat of its blocks, in lateral modes. */
-static void gather_heat(rdr_modal *modes, const rdr_port *port, const double *power_w) {
+static void gather_heat(rdr_modal *modes, const rdr_modal_port *port, const double *power_w) {
     const size_t *cells = modes->system->mesh.cells, count = port->blocks.count;
     for (size_t i = 0; i < count; i++) {
         const rdr_block *block = &modes->system->package->blocks[port->blocks.index[i]];
-        rdr_scale(&modes->rows[i * cells[0]], rdr_block_w(block, power_w, 1.0),
-                  &port->blocks.means[0][i * cells[0]], cells[0]);
+        rdr_set_scaled(&modes->rows[i * cells[0]], rdr_block_w(block, power_w, 1.0),
+                       &port->blocks.means[0][i * cells[0]], cells[0]);
         for (size_t y = 0; y < cells[1]; y++)
             modes->columns[y * count + i] = port->blocks.means[1][i * cells[1] + y];
     }
@@ -26,7 +26,8 @@ RDR_VECTORISED static void retarget_strip(const rdr_modal *modes, double elapsed
     for (size_t at = first; at < mesh->count; at += mesh->plane) {
         double heat[STRIP] = {0.0}, *gap = &modes->gap[at], *target = &modes->target[at];
         const double *rate = &modes->rate_per_s[at];
-        for (const rdr_port *port = modes->ports; port < modes->ports + modes->port_count; port++) {
+        for (const rdr_modal_port *port = modes->ports; port < modes->ports + modes->port_count;
+             port++) {
             if (port->blocks.count == 0) continue;
             const double *share = &port->share[at], *value = &port->value[first];
 #pragma omp simd
@@ -55,7 +56,8 @@ RDR_VECTORISED static void read_strip(const rdr_modal *modes, double elapsed_s, 
             now[i] = target[i] + left;
             change[i] = rate[i] * left;
         }
-        for (const rdr_port *port = modes->ports; port < modes->ports + modes->port_count; port++) {
+        for (const rdr_modal_port *port = modes->ports; port < modes->ports + modes->port_count;
+             port++) {
             if (port->probes.count == 0) continue;
             const double *share = &port->share[at];
             double *value = &port->value[first], *slope = &port->slope[first];
@@ -111,10 +113,10 @@ static void read_energy(const rdr_modal *modes, double elapsed_s, double *value,
     }
 }
 
-void rdr_modal_read(rdr_modal *modes, rdr_reading *reading) {
+void rdr_modal_read(rdr_modal *modes, rdr_sensor_reading *reading) {
     visit_strips(modes, reading->elapsed_s, read_strip);
     for (size_t i = 0; i < modes->port_count; i++) {
-        const rdr_port *port = &modes->ports[i];
+        const rdr_modal_port *port = &modes->ports[i];
         read_probes(modes, &port->probes, port->value, reading->value);
         read_probes(modes, &port->probes, port->slope, reading->slope);
     }

@@ -17,14 +17,14 @@ typedef struct {
     double *share; /**< [mode] */
     rdr_members blocks, probes;
     double *value, *slope; /**< Its mean temperature, [y][x] in lateral modes. */
-} rdr_port;
+} rdr_modal_port;
 
 /** Zero-initialise, and free by clearing the arena. */
 typedef struct {
     rdr_arena arena;
     const rdr_system *system;
     size_t port_count;
-    rdr_port ports[RDR_MAX_LAYERS];
+    rdr_modal_port ports[RDR_MAX_LAYERS];
     double *rate_per_s, *target, *gap; /**< A mode is at target + gap exp(-rate t). */
     size_t flat;                       /**< The lateral mode that holds all the energy. */
     double *energy_share;              /**< [mode in z][energy sensor] */
@@ -38,6 +38,6 @@ rdr_status rdr_modal_build(const rdr_volumes *volumes, rdr_modal *modes, rdr_err
 void rdr_modal_set_power(rdr_modal *modes, double elapsed_s, const double *power_w);
 
 /** Fills in the reading at its own time. */
-void rdr_modal_read(rdr_modal *modes, rdr_reading *reading);
+void rdr_modal_read(rdr_modal *modes, rdr_sensor_reading *reading);
 
 #endif

@@ -35,8 +35,8 @@ static bool open_ports(const rdr_volumes *volumes, rdr_modal *modes, int32_t *li
     const rdr_mesh *mesh = &volumes->system.mesh;
     rdr_arena *arena = &modes->arena;
     for (int32_t layer = 0; layer < package->layer_count; layer++) {
-        rdr_port port = {.blocks = gather(volumes, true, layer, arena),
-                         .probes = gather(volumes, false, layer, arena)};
+        rdr_modal_port port = {.blocks = gather(volumes, true, layer, arena),
+                               .probes = gather(volumes, false, layer, arena)};
         if (port.blocks.count + port.probes.count == 0) continue;
         port.share = RDR_NEW(arena, double, mesh->count);
         port.value = RDR_NEW(arena, double, mesh->plane);

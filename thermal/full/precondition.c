@@ -28,7 +28,7 @@ RDR_VECTORISED static void sweep_strip(const rdr_mesh *mesh, const rdr_column_fa
                                        size_t first, size_t width, const double *b, double *u) {
     const size_t plane = mesh->plane, last = first + mesh->count - plane;
     const double *ratio = factors->ratio, *inverse = factors->inverse_pivot;
-    rdr_scale(&u[first], 1.0, &b[first], width);
+    rdr_set_scaled(&u[first], 1.0, &b[first], width);
     for (size_t at = first; at < last; at += plane) {
 #pragma omp simd
         for (size_t i = at; i < at + width; i++)

@@ -16,7 +16,7 @@ typedef struct {
     rdr_time span_start, span_end, now;
     double span_s;
     bool has_started;
-    rdr_reading last; /**< At `now`. */
+    rdr_sensor_reading last; /**< At `now`. */
     double heat_in_j, heat_out_j, stored_at_start_j;
 } full_run;
 
@@ -26,9 +26,9 @@ rdr_status rdr_full_open(const rdr_thermal_model *model, rdr_volumes *volumes, r
     return rdr_volumes_build(&model->package, &plan.resolution, volumes, err);
 }
 
-static rdr_status send_pieces(full_run *run, const rdr_reading *next, rdr_time until,
+static rdr_status send_pieces(full_run *run, const rdr_sensor_reading *next, rdr_time until,
                               rdr_error *err) {
-    const rdr_reading *last = &run->last;
+    const rdr_sensor_reading *last = &run->last;
     const double step_s = next->elapsed_s - last->elapsed_s;
     for (int32_t i = 0; i < run->model->info.probe_count; i++) {
         rdr_curve cubic = {.start = run->now,
@@ -47,7 +47,7 @@ static rdr_status send_pieces(full_run *run, const rdr_reading *next, rdr_time u
     return RDR_OK;
 }
 
-static rdr_status take_reading(void *context, const rdr_reading *reading, rdr_error *err) {
+static rdr_status take_reading(void *context, const rdr_sensor_reading *reading, rdr_error *err) {
     full_run *run = context;
     const size_t sensors = run->volumes.system.sensor_count;
     if (!isfinite(rdr_largest_product(reading->value, reading->slope, sensors)))

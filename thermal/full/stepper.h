@@ -8,12 +8,12 @@
 typedef struct {
     double elapsed_s;
     double *value, *slope; /**< [sensor] */
-} rdr_reading;
+} rdr_sensor_reading;
 
 /** Receives readings close enough for the cubic through two of them to hold between them. A span's
  *  first is at 0 s, and its last at its very length. */
 typedef struct {
-    rdr_status (*take)(void *context, const rdr_reading *reading, rdr_error *err);
+    rdr_status (*take)(void *context, const rdr_sensor_reading *reading, rdr_error *err);
     void *context;
 } rdr_reading_sink;
 

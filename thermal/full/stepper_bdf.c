@@ -19,7 +19,7 @@ typedef struct {
     long short_solves; /**< In this span. */
     double *heat;      /**< b as it was before the latest change. */
     double *jump;      /**< [sensor] */
-    rdr_reading reading;
+    rdr_sensor_reading reading;
 } bdf;
 
 static int derivative(sunrealtype time, N_Vector u, N_Vector result, void *context) {
@@ -52,8 +52,8 @@ static int weigh_errors(N_Vector u, N_Vector weights, void *context) {
     (void)u;
     const bdf *self = context;
     const rdr_system *system = &self->volumes->system;
-    rdr_scale(NV_DATA_S(weights), 1.0 / self->tolerance_k, system->inverse_root,
-              system->mesh.count);
+    rdr_set_scaled(NV_DATA_S(weights), 1.0 / self->tolerance_k, system->inverse_root,
+                   system->mesh.count);
     return 0;
 }
 
@@ -135,7 +135,7 @@ static bool take_step(bdf *self, double length_s) {
 static rdr_status advance(void *stepper, const double *power_w, double length_s,
                           rdr_reading_sink sink, rdr_error *err) {
     bdf *self = stepper;
-    rdr_reading *reading = &self->reading;
+    rdr_sensor_reading *reading = &self->reading;
     change_power(self, power_w);
     if (sink.take) RDR_TRY(sink.take(sink.context, reading, err));
     self->short_solves = 0;

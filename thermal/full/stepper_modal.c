@@ -10,7 +10,7 @@ static const double SLOPE_SCALE_K = 1.0;
 
 typedef struct {
     rdr_modal modes;
-    rdr_reading from, middle, to;
+    rdr_sensor_reading from, middle, to;
     double first_step_s; /**< What served after the last change of power. */
     double steepest_k_per_s;
 } modal;
@@ -20,7 +20,7 @@ static rdr_status create(rdr_volumes *volumes, const double *power_w, void **ste
     modal *self = *stepper = calloc(1, sizeof *self);
     if (!self) return rdr_out_of_memory(err);
     rdr_modal *modes = &self->modes;
-    rdr_reading *const readings[] = {&self->from, &self->middle, &self->to};
+    rdr_sensor_reading *const readings[] = {&self->from, &self->middle, &self->to};
     for (size_t i = 0; i < RDR_COUNT(readings); i++) {
         readings[i]->value = RDR_NEW(&modes->arena, double, volumes->system.sensor_count);
         readings[i]->slope = RDR_NEW(&modes->arena, double, volumes->system.sensor_count);
@@ -37,7 +37,7 @@ static rdr_status create(rdr_volumes *volumes, const double *power_w, void **ste
 static double misfit(modal *self) {
     const rdr_system *system = self->modes.system;
     const size_t probes = system->sensor_count - RDR_ENERGY_SENSORS;
-    const rdr_reading *from = &self->from, *middle = &self->middle, *to = &self->to;
+    const rdr_sensor_reading *from = &self->from, *middle = &self->middle, *to = &self->to;
     const double step_s = to->elapsed_s - from->elapsed_s;
     double probe_k = 0.0, outflow_k = 0.0;
     for (size_t i = 0; i <= probes + RDR_SENSOR_OUTFLOW; i++) {
@@ -57,8 +57,8 @@ static double misfit(modal *self) {
     return fmax(fmax(probe_k, outflow_k), slope_k) / (4 * rdr_time_tolerance_k(system->package));
 }
 
-static void swap(rdr_reading *a, rdr_reading *b) {
-    const rdr_reading kept = *a;
+static void swap(rdr_sensor_reading *a, rdr_sensor_reading *b) {
+    const rdr_sensor_reading kept = *a;
     *a = *b;
     *b = kept;
 }

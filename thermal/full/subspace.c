@@ -59,7 +59,7 @@ static rdr_status add_vector(rdr_subspace *space, const double *candidate, rdr_e
     double *vector = memcpy(space->vectors[last], candidate, count * sizeof *candidate);
     const double length = orthogonalise(space, vector);
     if (length == 0.0) return RDR_OK;
-    rdr_scale(vector, 1.0 / length, vector, count);
+    rdr_set_scaled(vector, 1.0 / length, vector, count);
     rdr_system_apply(system, 1.0, 0.0, vector, NULL, space->images[last]);
     for (size_t i = 0; i <= last; i++) {
         space->matrix[i][last] = rdr_dot(space->vectors[i], space->images[last], count);
@@ -92,7 +92,7 @@ static void guess(rdr_subspace *space, double shift_per_s) {
     gsl_permutation permutation = {space->order, swaps};
     gsl_linalg_LU_decomp(&matrix.matrix, &permutation, &sign);
     gsl_linalg_LU_svx(&matrix.matrix, &permutation, &weights.vector);
-    rdr_scale(space->u, weight[0], space->vectors[0], count);
+    rdr_set_scaled(space->u, weight[0], space->vectors[0], count);
     for (size_t i = 1; i < space->order; i++)
         rdr_add_scaled(space->u, weight[i], space->vectors[i], count);
 }

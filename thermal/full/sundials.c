@@ -39,7 +39,7 @@ static void linear_sum(sunrealtype a, N_Vector x, sunrealtype b, N_Vector y, N_V
 }
 
 static void scale(sunrealtype c, N_Vector x, N_Vector z) {
-    rdr_scale(NV_DATA_S(z), c, NV_DATA_S(x), length(z));
+    rdr_set_scaled(NV_DATA_S(z), c, NV_DATA_S(x), length(z));
 }
 
 static void product(N_Vector x, N_Vector y, N_Vector z) {

@@ -95,7 +95,7 @@ void rdr_system_coolant_heat(const rdr_system *system, double reference_c, doubl
         pass_coolant(system, &system->faces[i], NULL, reference_c, 1.0, b);
 }
 
-static size_t row_start(const rdr_mesh *mesh, const rdr_footprint *under, size_t y, size_t z) {
+static size_t row_start(const rdr_mesh *mesh, const rdr_covered_cells *under, size_t y, size_t z) {
     return (under->first[RDR_Z] + z) * mesh->plane + (under->first[1] + y) * mesh->cells[0] +
            under->first[0];
 }
@@ -105,7 +105,7 @@ void rdr_system_heat(const rdr_system *system, const double *power_w, double con
     memset(b, 0, system->mesh.count * sizeof *b);
     for (int32_t i = 0; i < package->block_count; i++) {
         const rdr_block *block = &package->blocks[i];
-        const rdr_footprint *under = &system->blocks[i];
+        const rdr_covered_cells *under = &system->blocks[i];
         const double slice_w = rdr_block_w(block, power_w, constant) / (double)under->count[RDR_Z];
         for (size_t z = 0; slice_w != 0.0 && z < under->count[RDR_Z]; z++)
             for (size_t y = 0; y < under->count[1]; y++)
@@ -115,7 +115,7 @@ void rdr_system_heat(const rdr_system *system, const double *power_w, double con
     rdr_multiply(b, b, system->inverse_root, system->mesh.count);
 }
 
-static double mean_rise(const rdr_system *system, const rdr_footprint *under, const double *u) {
+static double mean_rise(const rdr_system *system, const rdr_covered_cells *under, const double *u) {
     double sum = 0.0;
     for (size_t z = 0; z < under->count[RDR_Z]; z++)
         for (size_t y = 0; y < under->count[1]; y++) {

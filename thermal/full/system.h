@@ -27,7 +27,7 @@ typedef struct {
     /** Minus A's entry for the next cell along each axis; a plane of zeros comes before. */
     double *coupling[RDR_DIMENSIONS];
     rdr_cooled_face faces[RDR_FACES];
-    rdr_footprint *blocks, *probes;
+    rdr_covered_cells *blocks, *probes;
     rdr_column column; /**< The nearest stack of uniform layers. */
     size_t sensor_count;
     bool is_symmetric;

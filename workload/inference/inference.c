@@ -9,7 +9,7 @@ enum { TOKEN_ID_BYTES = 4, MAX_PASS_TOKENS = 1 << 26, MOST_TASKS_A_LAYER = 10 };
 
 typedef struct {
     const rdr_serving *serving;
-    const rdr_job *job;
+    const rdr_model_job *job;
     rdr_program program;
     int32_t step, microbatch, stage, layer;
     const rdr_served_layer *holder; /* Whose experts' ranks have the tokens; NULL: their own. */
@@ -31,10 +31,10 @@ static int64_t tokens_on(const cursor *at, int32_t gpu) {
 }
 
 static void compute(cursor *at, rdr_kernel_call call, const int32_t *gpus) {
-    const rdr_job *job = at->job;
+    const rdr_model_job *job = at->job;
     if (call.tokens == 0) return;
     call.layer = at->layer;
-    rdr_work plain = rdr_job_work(job, call);
+    rdr_work plain = rdr_model_job_work(job, call);
     plain.stage = at->stage;
     if (call.kernel == RDR_KERNEL_ATTENTION) {
         const rdr_cost cost = rdr_serving_attention(at->serving, call.tokens, at->step);
@@ -142,7 +142,7 @@ static int32_t emit_sends(cursor *at, int64_t bytes) {
 
 /* Takes the first of the sends that bring the stage its input, and returns that of its own. */
 static int32_t emit_stage(cursor *at, int32_t input) {
-    const rdr_job *job = at->job;
+    const rdr_model_job *job = at->job;
     const rdr_inference_params *inference = &at->serving->inference;
     const rdr_groups stage = groups_at(at, RDR_GROUP_STAGE);
     for (int32_t i = 0; input != RDR_NO_TASK && i < stage.size; i++)
@@ -179,7 +179,7 @@ static rdr_status emit_iteration(const rdr_serving *serving, const rdr_source *s
 }
 
 static rdr_status check_size(const rdr_serving *serving, rdr_error *err) {
-    const rdr_job *job = serving->job;
+    const rdr_model_job *job = serving->job;
     const rdr_plan *plan = &job->plan;
     const int32_t cold = serving->offload.policy ? 3 + serving->offload.devices : 0;
     double each = (double)plan->ep * (MOST_TASKS_A_LAYER * job->layers + plan->pp + 1);
@@ -213,8 +213,8 @@ static rdr_status create_job(rdr_serving *serving, const rdr_source *source, rdr
         return rdr_fail_key(err, "workload.inference.batch",
                             "%d sequences make %" PRId64 " tokens a pass; the limit is %d",
                             inference->batch, rdr_microbatch_tokens(&pass), MAX_PASS_TOKENS);
-    return rdr_job_create(params, source->accelerator, source->builder, source->scratch,
-                          source->notes, &serving->job, err);
+    return rdr_model_job_create(params, source->accelerator, source->builder, source->scratch,
+                                source->notes, &serving->job, err);
 }
 
 static bool has_uneven_load(const rdr_serving *serving) {
@@ -234,11 +234,11 @@ static void note_expert_times(const rdr_serving *serving, const rdr_source *sour
                  "%s: offloaded experts are on the roofline, so the experts' time is not used",
                  path);
     else if (has_uneven_load(serving))
-        rdr_job_note_uneven_load(serving->job, path, source->notes);
+        rdr_model_job_note_uneven_load(serving->job, path, source->notes);
 }
 
 static void describe(const rdr_serving *serving, rdr_graph_info *info) {
-    rdr_job_describe(serving->job, info);
+    rdr_model_job_describe(serving->job, info);
     info->tokens *= serving->inference.steps;
     info->inference.phase = serving->inference.phase;
 }

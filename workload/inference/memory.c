@@ -6,7 +6,7 @@
 
 /* Of one token and layer on one GPU. Tensor parallelism divides whole key-value heads, and a latent
  * cache not at all. */
-static double cached_bytes(const rdr_job *job) {
+static double cached_bytes(const rdr_model_job *job) {
     const rdr_model_shape *shape = &job->model.shape;
     const int64_t heads = (shape->kv_heads + job->plan.tp - 1) / job->plan.tp;
     const int64_t elements = shape->latent.kv_rank ? shape->latent.kv_rank + shape->latent.rope_dim
@@ -22,7 +22,7 @@ static double decoding_width(const rdr_model_shape *shape) {
 }
 
 rdr_cost rdr_serving_attention(const rdr_serving *serving, int64_t tokens, int32_t step) {
-    const rdr_job *job = serving->job;
+    const rdr_model_job *job = serving->job;
     const rdr_model_shape *shape = &job->model.shape;
     rdr_cost cost =
         rdr_kernel_cost(&job->model, &job->plan,
@@ -39,7 +39,7 @@ rdr_cost rdr_serving_attention(const rdr_serving *serving, int64_t tokens, int32
 
 /* A token that goes directly finds its context on every rank. */
 static double cache_bytes(const rdr_serving *serving, int32_t stage) {
-    const rdr_job *job = serving->job;
+    const rdr_model_job *job = serving->job;
     const rdr_inference_params *inference = &serving->inference;
     const int32_t layers = rdr_chunk_first_layer(&job->plan, job->layers, stage + 1) -
                            rdr_chunk_first_layer(&job->plan, job->layers, stage);
@@ -68,7 +68,7 @@ static rdr_status check_devices(const rdr_offload_params *offload, double bytes,
 }
 
 /* The room into which one expert is fetched. */
-static double buffer_bytes(const rdr_job *job) {
+static double buffer_bytes(const rdr_model_job *job) {
     int64_t most = 0;
     for (int32_t layer = 0; layer < job->layers; layer++)
         if (rdr_expert_parameters(&job->model, layer) > most)
@@ -78,7 +78,7 @@ static double buffer_bytes(const rdr_job *job) {
 
 rdr_status rdr_serving_measure(const rdr_serving *serving, rdr_notes *notes, rdr_graph_info *info,
                                rdr_error *err) {
-    const rdr_job *job = serving->job;
+    const rdr_model_job *job = serving->job;
     const bool offloads = serving->offload.policy != RDR_OFFLOAD_NONE;
     rdr_inference_info *own = &info->inference;
     const double buffer = buffer_bytes(job);
@@ -86,7 +86,7 @@ rdr_status rdr_serving_measure(const rdr_serving *serving, rdr_notes *notes, rdr
         const double cache = cache_bytes(serving, stage);
         own->cache_bytes = fmax(own->cache_bytes, cache);
         for (int32_t rank = 0; rank < job->plan.ep; rank++) {
-            const rdr_shard shard = rdr_job_shard(job, stage, rank);
+            const rdr_parameter_shard shard = rdr_model_job_shard(job, stage, rank);
             const double dense = (double)shard.dense * RDR_ELEMENT_BYTES,
                          experts = (double)shard.expert * RDR_ELEMENT_BYTES;
             info->memory_bytes =

@@ -2,7 +2,7 @@
 #include "workload/inference/serving.h"
 
 static rdr_split_costs costs_of(const rdr_serving *serving, int32_t layer) {
-    const rdr_job *job = serving->job;
+    const rdr_model_job *job = serving->job;
     const rdr_offload_params *offload = &serving->offload;
     const rdr_roofline_params *roof = &job->accelerator.roofline;
     const double parameters = (double)rdr_expert_parameters(&job->model, layer) / job->plan.tp;
@@ -61,7 +61,7 @@ static void plan_layer(rdr_serving *serving, int32_t layer, const planning *work
 }
 
 rdr_status rdr_offload_plan(rdr_serving *serving, const rdr_source *source, rdr_error *err) {
-    const rdr_job *job = serving->job;
+    const rdr_model_job *job = serving->job;
     rdr_graph *graph = &source->builder->graph;
     rdr_inference_info *info = &graph->info.inference;
     int32_t ranks = 0;

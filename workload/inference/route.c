@@ -18,7 +18,7 @@ typedef struct {
 } router;
 
 /* Rounds the running sum of the shares, so that rare experts get their part of the tokens too. */
-static bool spread(const rdr_job *job, int32_t set, int64_t *copies) {
+static bool spread(const rdr_model_job *job, int32_t set, int64_t *copies) {
     const int32_t experts = job->routing.experts;
     if (!rdr_spread_tokens(job->routing.weights + (ptrdiff_t)set * experts, experts,
                            rdr_microbatch_tokens(&job->plan) * job->plan.ep * FINE,
@@ -69,7 +69,7 @@ static rdr_served_rank *load_ranks(const router *with, const rdr_layer_load *loa
 
 /* The copies are dealt to the ranks in turn, so that each is the home of equally many. */
 static const int64_t *from_home(const router *with, const rdr_served_rank *ranks) {
-    const rdr_job *job = with->serving->job;
+    const rdr_model_job *job = with->serving->job;
     const int32_t ep = job->plan.ep;
     int32_t next = 0;
     for (int32_t to = 0; to < ep; to++) {
@@ -94,7 +94,7 @@ static void add_row(const double *onward, double share, rdr_expert_layout layout
 
 /* Fills `flows` with the measured transitions between ranks, or zeros. */
 static void sum_transitions(const router *with, int32_t before, int32_t layer) {
-    const rdr_job *job = with->serving->job;
+    const rdr_model_job *job = with->serving->job;
     const ptrdiff_t ep = job->plan.ep, experts = job->routing.experts;
     const rdr_expert_layout from = job->loads[before].layout;
     const double *shares =
@@ -111,7 +111,7 @@ static void sum_transitions(const router *with, int32_t before, int32_t layer) {
 /* Each row is scaled to the copies that its rank holds, and then each column to those that its rank
  * gets. A column without transitions draws on all ranks in proportion. */
 static const int64_t *from_experts(const router *with, int32_t before, int32_t layer) {
-    const rdr_job *job = with->serving->job;
+    const rdr_model_job *job = with->serving->job;
     const ptrdiff_t ep = job->plan.ep;
     const rdr_served_rank *sources = with->serving->layers[before].ranks,
                           *targets = with->serving->layers[layer].ranks;
@@ -141,7 +141,7 @@ static const int64_t *from_experts(const router *with, int32_t before, int32_t l
 }
 
 static rdr_status route_stage(const router *with, int32_t stage, rdr_error *err) {
-    const rdr_job *job = with->serving->job;
+    const rdr_model_job *job = with->serving->job;
     rdr_served_layer *layers = with->serving->layers;
     const int32_t end = rdr_chunk_first_layer(&job->plan, job->layers, stage + 1);
     int32_t before = -1;
@@ -163,7 +163,7 @@ static rdr_status route_stage(const router *with, int32_t stage, rdr_error *err)
 }
 
 rdr_status rdr_serving_route(rdr_serving *serving, const rdr_source *source, rdr_error *err) {
-    const rdr_job *job = serving->job;
+    const rdr_model_job *job = serving->job;
     const int64_t cells = (int64_t)job->plan.ep * job->plan.ep;
     if (cells * job->layers > RDR_MAX_MATRIX_CELLS)
         return rdr_fail_key(err, "workload.plan.ep",

@@ -23,7 +23,8 @@ typedef struct {
 } rdr_served_layer;
 
 typedef struct {
-    const rdr_job *job; /**< Its plan's micro-batch is one pass: in decoding, a token a sequence. */
+    const rdr_model_job
+        *job; /**< Its plan's micro-batch is one pass: in decoding, a token a sequence. */
     rdr_inference_params inference; /**< No field is left absent. */
     rdr_offload_params offload;
     rdr_served_layer *layers;
