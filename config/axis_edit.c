@@ -154,6 +154,8 @@ rdr_status rdr_axes_edit(rdr_arena *arena, rdr_value *like, rdr_value **axes, co
     /* `sweep.KEY.points=5` changes one field of KEY's range. */
     rdr_trail key = {""};
     rdr_trail_add(&key, path);
+    if (strlen(key.text) + 1 == sizeof key.text)
+        return rdr_fail(err, RDR_EINPUT, "a key is longer than %zu bytes", sizeof key.text - 2);
     char *dot = strrchr(key.text, '.');
     rdr_node field = *node;
     const rdr_node range = {.kind = RDR_NODE_MAP, .children = &field, .count = 1};
