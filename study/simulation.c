@@ -59,7 +59,8 @@ static rdr_status build_required_rate(void *context, rdr_notes *notes, void **va
 static rdr_status find_required_rate(rdr_job *job, double *rate_k_per_s, rdr_error *err) {
     static const rdr_recipe recipe = {build_required_rate, free};
     static const char *const inputs[] = {
-        "workload", "thermal", "network", "simulation", "photonics.ring", "photonics.budget", NULL};
+        "workload",       "thermal",        "network",          "simulation",
+        "photonics.ring", "photonics.link", "photonics.budget", NULL};
     const void *value = NULL;
     RDR_TRY(rdr_job_share(job, &recipe, inputs, &value, err));
     *rate_k_per_s = *(const double *)value;

@@ -19,14 +19,18 @@ double rdr_sweep_merit(const rdr_sweep *sweep, size_t point, const char *key) {
 }
 
 rdr_status rdr_sweep_require(const rdr_sweep *sweep, const char *key, const char *setting,
-                             rdr_error *err) {
+                             rdr_notes *notes, rdr_error *err) {
     if (sweep->column_count == 0 || rdr_sweep_column(sweep, key) >= 0 ||
         !isnan(rdr_merit(sweep->explore.command, key, NAN, false)))
         return RDR_OK;
-    if (strcmp(key, RDR_LIFE_KEY) == 0)
-        return rdr_fail_key(err, setting,
-                            "`ringdrift %s` counts no wear; set explore.command to endurance",
-                            sweep->explore.command);
+    /* Stored sweeps may ask any command for a lifetime or a yield, and must still open. */
+    if (!isnan(rdr_merit("run", key, NAN, false))) {
+        rdr_note(notes,
+                 "%s: `ringdrift %s` gives no %s, so no point has one; set "
+                 "explore.command to run",
+                 setting, sweep->explore.command, key);
+        return RDR_OK;
+    }
     const char *nearest = sweep->columns[0];
     for (size_t i = 1; i < sweep->column_count; i++)
         if (rdr_name_distance(sweep->columns[i], key) < rdr_name_distance(nearest, key))
@@ -59,14 +63,15 @@ rdr_status rdr_choice_check(const rdr_explore_params *explore, rdr_error *err) {
     return RDR_OK;
 }
 
-static rdr_status apply_constraints(const rdr_sweep *sweep, rdr_choice *choice, rdr_error *err) {
+static rdr_status apply_constraints(const rdr_sweep *sweep, rdr_choice *choice, rdr_notes *notes,
+                                    rdr_error *err) {
     for (size_t point = 0; point < sweep->point_count; point++)
         choice->feasible[point] = rdr_point_succeeded(&sweep->points[point]);
     for (size_t i = 0; i < sweep->explore.constraint_count; i++) {
         rdr_constraint constraint;
         RDR_TRY(rdr_constraint_parse(sweep->explore.constraints[i], "explore.constraints",
                                      &constraint, err));
-        RDR_TRY(rdr_sweep_require(sweep, constraint.key, "explore.constraints", err));
+        RDR_TRY(rdr_sweep_require(sweep, constraint.key, "explore.constraints", notes, err));
         for (size_t point = 0; point < sweep->point_count; point++)
             choice->feasible[point] &=
                 rdr_constraint_holds(&constraint, rdr_sweep_merit(sweep, point, constraint.key));
@@ -74,12 +79,13 @@ static rdr_status apply_constraints(const rdr_sweep *sweep, rdr_choice *choice, 
     return RDR_OK;
 }
 
-static rdr_status pick_objectives(const rdr_sweep *sweep, rdr_choice *choice, rdr_error *err) {
+static rdr_status pick_objectives(const rdr_sweep *sweep, rdr_choice *choice, rdr_notes *notes,
+                                  rdr_error *err) {
     const rdr_explore_params *explore = &sweep->explore;
     for (size_t i = 0; i < explore->objective_count && i < RDR_MOST_OBJECTIVES; i++) {
         rdr_objective *objective = &choice->objectives[choice->objective_count++];
         RDR_TRY(read_objective(explore->objectives[i], objective, err));
-        RDR_TRY(rdr_sweep_require(sweep, objective->key, "explore.objectives", err));
+        RDR_TRY(rdr_sweep_require(sweep, objective->key, "explore.objectives", notes, err));
     }
     const char *delay = rdr_sweep_column(sweep, "iteration.slowdown") >= 0 ? "iteration.slowdown"
                                                                            : "stalls.steady_mean_s";
@@ -117,13 +123,13 @@ static void find_front(const rdr_sweep *sweep, rdr_candidate *all, rdr_choice *c
         choice->front_count = rdr_mark_front(all, count, choice->on_front);
 }
 
-rdr_status rdr_choose(rdr_sweep *sweep, rdr_choice *choice, rdr_error *err) {
+rdr_status rdr_choose(rdr_sweep *sweep, rdr_choice *choice, rdr_notes *notes, rdr_error *err) {
     *choice = (rdr_choice){.feasible = RDR_NEW(&sweep->arena, bool, sweep->point_count),
                            .on_front = RDR_NEW(&sweep->arena, bool, sweep->point_count)};
     rdr_candidate *all = RDR_NEW(&sweep->arena, rdr_candidate, sweep->point_count);
     if (!choice->feasible || !choice->on_front || !all) return rdr_out_of_memory(err);
-    RDR_TRY(apply_constraints(sweep, choice, err));
-    RDR_TRY(pick_objectives(sweep, choice, err));
+    RDR_TRY(apply_constraints(sweep, choice, notes, err));
+    RDR_TRY(pick_objectives(sweep, choice, notes, err));
     find_front(sweep, all, choice);
     return RDR_OK;
 }

@@ -2,6 +2,7 @@
 #ifndef RDR_STUDY_SWEEP_CHOICE_H
 #define RDR_STUDY_SWEEP_CHOICE_H
 
+#include "core/notes.h"
 #include "study/sweep/front.h"
 #include "study/sweep/sweep.h"
 
@@ -20,7 +21,7 @@ typedef struct {
 /** Refuses a constraint or an objective that cannot be read, before any point is run. */
 rdr_status rdr_choice_check(const rdr_explore_params *explore, rdr_error *err);
 /** Its arrays live in the sweep's arena. */
-rdr_status rdr_choose(rdr_sweep *sweep, rdr_choice *choice, rdr_error *err);
+rdr_status rdr_choose(rdr_sweep *sweep, rdr_choice *choice, rdr_notes *notes, rdr_error *err);
 
 /** Whether a point may be on the front. */
 bool rdr_is_contender(const rdr_sweep *sweep, const rdr_choice *choice, size_t point);
@@ -30,9 +31,9 @@ bool rdr_is_contender(const rdr_sweep *sweep, const rdr_choice *choice, size_t p
 bool rdr_never_recovers(const rdr_sweep *sweep, size_t point);
 /** The `rdr_merit` of a point's result; NaN if the point failed. */
 double rdr_sweep_merit(const rdr_sweep *sweep, size_t point, const char *key);
-/** Refuses a summary key that no point has, naming the nearest. `setting` is where it was asked
- * for. */
+/** Refuses a summary key that no point has, naming the nearest. A lifetime or a yield gets only a
+ *  note. `setting` is where it was asked for. */
 rdr_status rdr_sweep_require(const rdr_sweep *sweep, const char *key, const char *setting,
-                             rdr_error *err);
+                             rdr_notes *notes, rdr_error *err);
 
 #endif

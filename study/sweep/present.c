@@ -239,7 +239,8 @@ static rdr_status pick_metrics(rdr_sweep_view *view, rdr_error *err) {
                                            {"ring.margin_db", NULL}};
     const rdr_sweep *sweep = view->sweep;
     for (size_t i = 0; i < sweep->explore.plotted_count && i < RDR_MOST_METRICS; i++) {
-        RDR_TRY(rdr_sweep_require(sweep, sweep->explore.plotted[i], "explore.plot", err));
+        RDR_TRY(rdr_sweep_require(sweep, sweep->explore.plotted[i], "explore.plot",
+                                  rdr_result_notes(view->job->result), err));
         view->metrics[view->metric_count++] = sweep->explore.plotted[i];
     }
     for (size_t i = 0; view->metric_count == 0 && i < RDR_COUNT(usual); i++) {
@@ -253,7 +254,7 @@ static rdr_status pick_metrics(rdr_sweep_view *view, rdr_error *err) {
 rdr_status rdr_sweep_present(const rdr_job *job, rdr_sweep *sweep, rdr_error *err) {
     rdr_sweep_view view = {.job = job, .sweep = sweep};
     RDR_TRY(pick_metrics(&view, err));
-    RDR_TRY(rdr_choose(sweep, &view.choice, err));
+    RDR_TRY(rdr_choose(sweep, &view.choice, rdr_result_notes(view.job->result), err));
     summarise(&view);
     pass_on_remarks(&view);
     show_points(&view);

@@ -302,11 +302,15 @@ static void limit_takes_an_endless_stall_or_life_as_infinite(void **state) {
 static void a_figure_that_the_command_lacks_meets_no_constraint(void **state) {
     (void)state;
     const char *axis = "sweep.photonics.ring.q=[8000, 9000]";
-    ASSERT_FAILS(2, "`ringdrift stalls` counts no wear", "sweep", "tile-qwen", "--set", axis,
-                 "--set", "photonics.tuner.kind=ferroelectric", "--set",
-                 "explore.constraints=[endurance.iterations_to_first_failure >= 1e30]");
-    ASSERT_FAILS(2, "no point has a result \"population.yield\"", "sweep", "tile-qwen", "--set",
-                 axis, "--set", "explore={command: ring, constraints: [population.yield >= 1]}");
+    static const char *const asked[] = {
+        "explore={command: stalls, constraints: [endurance.iterations_to_first_failure >= 1e30]}",
+        "explore={command: ring, constraints: [population.yield >= 1]}"};
+    for (size_t i = 0; i < RDR_COUNT(asked); i++) {
+        SIMULATE("sweep", "tile-qwen", "--set", axis, "--set", asked[i]);
+        ASSERT_NEAR(asked[i], summary_number("sweep.feasible"), 0, 0);
+        ASSERT_CONTAINS(RUN("sweep", "tile-qwen", "--set", axis, "--set", asked[i]).err,
+                        "so no point has one");
+    }
     ASSERT_FAILS(2, "gives no number", "limit", "tile-qwen", "--set", "explore.command=stalls",
                  "--set", "limit={points: 2, target: endurance.days_to_first_failure >= 1}");
 }
@@ -333,6 +337,17 @@ static void what_never_ends_is_not_shown_as_zero(void **state) {
     ASSERT_CONTAINS(out, "Iterations to first failure is infinite at all 2 points");
 }
 
+static void the_required_rate_follows_the_link_budget(void **state) {
+    (void)state;
+    const char *path = test_file("ber.yaml", "base: two-gpus\nphotonics: {budget: {ber: 1e-12}}\n");
+    SIMULATE("run", path, "--set", "photonics.link.laser_power=2 mW");
+    const double weak = summary_number("stalls.required_rate_k_per_s");
+    /* More light widens the budget, so a slower tuner will do at one of the points. */
+    SIMULATE("sweep", path, "--set", "sweep.photonics.link.laser_power=[2 mW, 8 mW]", "--set",
+             text_of("explore.constraints=[stalls.required_rate_k_per_s < %g]", 0.99 * weak));
+    ASSERT_NEAR("feasible", summary_number("sweep.feasible"), 1, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(points_equal_single_runs_to_the_last_digit),
@@ -349,6 +364,7 @@ int main(void) {
         cmocka_unit_test(a_figure_that_the_command_lacks_meets_no_constraint),
         cmocka_unit_test(a_constraint_takes_the_unit_that_a_table_shows),
         cmocka_unit_test(what_never_ends_is_not_shown_as_zero),
+        cmocka_unit_test(the_required_rate_follows_the_link_budget),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
