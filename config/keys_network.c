@@ -14,10 +14,6 @@ static bool has_link_table(const rdr_settings *settings) {
     return !strcmp(settings->network.topology, "links");
 }
 
-static const char *with_link_table(const rdr_settings *settings) {
-    return has_link_table(settings) ? "where network.topology is links" : NULL;
-}
-
 static const char *without_link_table(const rdr_settings *settings) {
     return has_link_table(settings) ? NULL : "unless network.topology is links";
 }
@@ -55,7 +51,7 @@ static const char *without_switches(const rdr_settings *settings) {
     return has_fat_tree(settings) || !without_racks(settings) ||
                    !strcmp(settings->network.topology, "flat")
                ? NULL
-               : "unless network.topology is fat-tree, flat or circuits";
+               : "unless network.topology is fat-tree, flat, racks or circuits";
 }
 
 static const char *without_circuits(const rdr_settings *settings) {
@@ -122,7 +118,8 @@ static const rdr_key node_keys[] = {
      .most = "1024", .help = "GPUs in a node, and so the number of rails."},
     {RDR_QUANTITY("bandwidth", BANDWIDTH), RDR_AT(network.node.bandwidth_bps),
      .absent_word = "none", .least = "1 kb/s", .most = "10000 Tb/s",
-     .help = "From each GPU to a switch inside its node, each way, such as 450 GB/s for an H100."},
+     .help = "From each GPU to a switch inside its node, each way, such as 450 GB/s for an H100, "
+             "which `racks` takes for `none`."},
     {RDR_QUANTITY("latency", TIME), RDR_AT(network.node.latency_s), .initial = "500 ns",
      .least = "0 s", .most = "1 s", .assumed = true, .help = "Of a link inside a node."},
     {0},
@@ -188,7 +185,7 @@ const rdr_key rdr_network_keys[] = {
      .help = "Rows of GPUs on a wafer. The workload sets the number of wafers."},
     {RDR_KEY(INTEGER, "columns"), RDR_AT(network.columns), .initial = "4", .least = "1",
      .most = "256", .help = "Columns of GPUs on a wafer."},
-    {RDR_SECTION("link", link_keys), .idle = with_link_table, .help = "Each link but a gateway."},
+    {RDR_SECTION("link", link_keys), .help = "Each link but a gateway."},
     {RDR_SECTION("gateway", gateway_keys), .idle = without_wafers,
      .help = "The link that each pair of wafers shares."},
     {RDR_KEY(PATH, "links"), RDR_AT(network.links), .idle = without_link_table,

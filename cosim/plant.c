@@ -1,30 +1,11 @@
-#include "cosim/plant.h"
-
-#include "core/queue.h"
-#include "cosim/twins.h"
+/* The plant's life, and the order in which its packages advance. */
+#include "cosim/plant_state.h"
 
 #include <omp.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-enum { NO_PROBE = -1 };
 /* Fewer probes at one instant are done before another thread has taken up its share. */
 enum { LEAST_SHARED_PROBES = 24 };
-
-struct rdr_plant {
-    rdr_arena arena;
-    rdr_package_rules rules;
-    rdr_plant_sink sink;
-    const rdr_thermal_info *package;
-    rdr_twins twins;
-    rdr_time powered;    /* when the powers that the twins still hold were set */
-    rdr_queue queue;     /* of sets of twins */
-    rdr_time *wakes;     /* by set: the time of its one live event in the queue */
-    int32_t *sets;       /* scratch space, like the next, with room for one a package */
-    int32_t *tellers;    /* packages with news */
-    int32_t *first_bank; /* by GPU of a package: a probe, or NO_PROBE */
-    int32_t *next_bank;  /* by probe of a package: the next of the same GPU */
-};
 
 static rdr_status schedule(rdr_plant *plant, int32_t set, rdr_error *err) {
     const rdr_time next = rdr_live_package_next(plant->twins.sets[set].live);
@@ -172,11 +153,6 @@ rdr_status rdr_plant_advance(rdr_plant *plant, rdr_time until, rdr_error *err) {
     return RDR_OK;
 }
 
-static const rdr_follower *follower_at(const rdr_plant *plant, int32_t probe) {
-    const int32_t probes = plant->package->probe_count;
-    return &rdr_twins_live(&plant->twins, probe / probes)->followers[probe % probes];
-}
-
 rdr_status rdr_plant_sync(rdr_plant *plant, rdr_time now, rdr_error *err) {
     RDR_TRY(rdr_plant_advance(plant, now, err));
     for (int32_t set = 0; set < plant->twins.set_count; set++) {
@@ -186,7 +162,7 @@ rdr_status rdr_plant_sync(rdr_plant *plant, rdr_time now, rdr_error *err) {
     RDR_TRY(run_instant(plant, now, err));
     rdr_observer *observer = plant->sink.observer;
     for (int32_t probe = 0; observer && probe < observer->probe_count; probe++) {
-        const rdr_follower *self = follower_at(plant, probe);
+        const rdr_follower *self = rdr_plant_follower(plant, probe);
         observer->probes[probe].extremes = self->extremes;
         observer->probes[probe].final_c = rdr_curve_at(&self->curve, 0).value_c;
         if (self->bank) rdr_observer_tally(observer, probe, self->bank);
@@ -209,83 +185,11 @@ rdr_status rdr_plant_leap(rdr_plant *plant, double share, rdr_time marked_at, rd
 }
 
 const rdr_bank *rdr_plant_bank(const rdr_plant *plant, int32_t probe) {
-    return follower_at(plant, probe)->bank;
+    return rdr_plant_follower(plant, probe)->bank;
 }
 
 int32_t rdr_plant_distinct_packages(const rdr_plant *plant) {
     return plant->twins.set_count;
-}
-
-/* Walks the ring banks of a GPU. */
-typedef struct {
-    const rdr_follower *followers;
-    int32_t package, probe;
-} bank_walk;
-
-static bank_walk first_bank(const rdr_plant *plant, int32_t gpu) {
-    const int32_t gpus = plant->package->gpus;
-    if (gpu < 0 || gpu >= plant->twins.packages * gpus) return (bank_walk){.probe = NO_PROBE};
-    return (bank_walk){rdr_twins_live(&plant->twins, gpu / gpus)->followers, gpu / gpus,
-                       plant->first_bank[gpu % gpus]};
-}
-
-static bool step(const rdr_plant *plant, bank_walk *walk) {
-    if (walk->probe != NO_PROBE) walk->probe = plant->next_bank[walk->probe];
-    return walk->probe != NO_PROBE;
-}
-
-static const rdr_bank *bank_of(bank_walk walk) {
-    return walk.probe == NO_PROBE ? NULL : walk.followers[walk.probe].bank;
-}
-
-double rdr_plant_link_share(const rdr_plant *plant, int32_t from_gpu, int32_t to_gpu) {
-    double least = 1;
-    bank_walk sender = first_bank(plant, from_gpu);
-    const bank_walk first_receiver = first_bank(plant, to_gpu);
-    do {
-        bank_walk receiver = first_receiver;
-        do {
-            const double share = rdr_link_share(bank_of(sender), bank_of(receiver));
-            if (share < least) least = share;
-        } while (step(plant, &receiver));
-    } while (step(plant, &sender));
-    return least;
-}
-
-/* A bank that is down comes before one that only slows its links, and the longer out the sooner. */
-static int32_t worse_bank(const rdr_plant *plant, int32_t gpu, int32_t worst) {
-    const rdr_bank_stalls *stalls = plant->sink.observer->stalls.banks;
-    for (bank_walk walk = first_bank(plant, gpu); bank_of(walk); step(plant, &walk)) {
-        if (!rdr_bank_condition(bank_of(walk))) continue;
-        const int32_t own = walk.package * plant->package->probe_count + walk.probe;
-        if (worst == NO_PROBE || stalls[own].capacity < stalls[worst].capacity ||
-            (stalls[own].capacity == stalls[worst].capacity &&
-             stalls[own].since < stalls[worst].since))
-            worst = own;
-    }
-    return worst;
-}
-
-void rdr_plant_explain_stall(const rdr_plant *plant, int32_t from_gpu, int32_t to_gpu, char *text,
-                             size_t size) {
-    const int32_t probe = worse_bank(plant, to_gpu, worse_bank(plant, from_gpu, NO_PROBE));
-    if (probe == NO_PROBE || rdr_link_is_dead(bank_of(first_bank(plant, from_gpu)),
-                                              bank_of(first_bank(plant, to_gpu)))) {
-        snprintf(text, size,
-                 "no wavelength has a live ring at both its ends; see photonics.population, and "
-                 "the tuner's range");
-        return;
-    }
-    const rdr_follower *self = follower_at(plant, probe);
-    char why[512];
-    if (!rdr_bank_is_lost(self->bank, &self->curve, why, sizeof why))
-        rdr_bank_explain(self->bank, why, sizeof why);
-    const rdr_observer *observer = plant->sink.observer;
-    const rdr_time since =
-        rdr_earlier(observer->stalls.banks[probe].since, rdr_bank_time(self->bank));
-    snprintf(text, size, "ring bank %s lost lock at %s and never regains it: %s",
-             observer->probes[probe].name,
-             rdr_format_quantity(rdr_seconds(since), RDR_DIM_TIME).text, why);
 }
 
 rdr_status rdr_plant_check_energy(rdr_plant *plant, rdr_time now, rdr_error *err) {
@@ -301,7 +205,7 @@ static void map_package(rdr_plant *plant, int32_t *input_of_gpu) {
         if (info->inputs[input].gpu >= 0) input_of_gpu[info->inputs[input].gpu] = input;
     plant->rules.input_of_gpu = input_of_gpu;
     for (int32_t gpu = 0; gpu < info->gpus; gpu++)
-        plant->first_bank[gpu] = NO_PROBE;
+        plant->first_bank[gpu] = RDR_NO_PROBE;
     for (int32_t probe = 0; probe < info->probe_count; probe++) {
         const int32_t gpu = info->probes[probe].gpu;
         if (gpu < 0) continue;

@@ -142,12 +142,12 @@ typedef struct {
 
 typedef struct {
     int64_t flows, bytes, packet_hops, flows_barely_caught;
-} rdr_tally;
+} rdr_flow_tally;
 
 /** All that is left of a transfer when it has ended. */
 typedef struct {
     rdr_time stalled, queued;
-    rdr_tally tally;
+    rdr_flow_tally tally;
     /** By place: what its links have sent, for any transfer, since an outcome last counted them. */
     const rdr_link_load *loads;
     bool barely_caught;
@@ -169,7 +169,7 @@ typedef struct {
     int64_t asked_payload, asked_wire_bytes; /**< The second counts every hop. */
     double span_ticks; /**< About how long it takes; 0 until its first flow is cut. */
     int32_t step;      /**< Of a ring in lockstep. */
-    rdr_tally tally;
+    rdr_flow_tally tally;
     rdr_stall_record stalls;
     rdr_link_load *loads_before; /**< By place. */
     /** For a ring, the latest open flow of each rank and path: a rank sends its steps in order, as
@@ -232,7 +232,7 @@ struct rdr_network {
     struct rdr_memo *memo;       /**< NULL if every transfer is simply simulated. */
     rdr_intern_table footprints; /**< And their layouts. */
     int64_t footprints_held;     /**< By transfers. */
-    rdr_words key;
+    rdr_word_list key;
     /* Scratch space, with an item for each link. The first two are 0 between uses. */
     uint32_t *places;
     double *own_bytes;

@@ -112,9 +112,9 @@ static bool log_input(rdr_network *network, rdr_episode *episode, rdr_input inpu
 }
 
 static void add_parent_to_key(rdr_network *network, const rdr_episode *parent) {
-    rdr_words_add(&network->key, KEY_PARENT);
-    rdr_words_add_wide(&network->key, (uintptr_t)parent->moment);
-    rdr_words_add_wide(&network->key, (uint64_t)(network->stage.now - parent->since));
+    rdr_word_list_add(&network->key, KEY_PARENT);
+    rdr_word_list_add_wide(&network->key, (uintptr_t)parent->moment);
+    rdr_word_list_add_wide(&network->key, (uint64_t)(network->stage.now - parent->since));
 }
 
 static rdr_moment *moment_of_key(rdr_network *network, bool even_if_full) {
@@ -146,9 +146,9 @@ static rdr_moment *moment_after_rate(rdr_network *network, rdr_episode *episode,
                                      double share) {
     if (!episode->moment || ++episode->depth >= MAX_DEPTH) return NULL;
     network->key.count = 0;
-    rdr_words_add(&network->key, KEY_RATE);
-    rdr_words_add(&network->key, network->accounts[link].number);
-    rdr_words_add_real(&network->key, share);
+    rdr_word_list_add(&network->key, KEY_RATE);
+    rdr_word_list_add(&network->key, network->accounts[link].number);
+    rdr_word_list_add_real(&network->key, share);
     add_parent_to_key(network, episode);
     return moment_of_key(network, false);
 }
@@ -186,7 +186,7 @@ rdr_status rdr_episode_change_rate(rdr_network *network, uint32_t link, double s
 static bool describe_join(rdr_network *network, const rdr_footprint *footprint,
                           rdr_transfer *kept) {
     rdr_memo *memo = network->memo;
-    rdr_words *key = &network->key;
+    rdr_word_list *key = &network->key;
     bool known = footprint->layout != NULL;
     kept->members = footprint->members;
     if (known && kept->matrix && network->fabric->memoise) {
@@ -196,28 +196,28 @@ static bool describe_join(rdr_network *network, const rdr_footprint *footprint,
         known = kept->matrix != NULL;
     }
     key->count = memo->parents.count = 0;
-    rdr_words_add(key, KEY_JOIN);
-    rdr_words_add_wide(key, (uintptr_t)footprint->layout);
-    rdr_words_add_wide(key, (uintptr_t)kept->matrix);
-    rdr_words_add_wide(key, (uint64_t)kept->bytes);
-    rdr_words_add(key, 4 * kept->pattern + 2 * (uint32_t)kept->transposed + kept->lockstep);
-    rdr_words_add(key, (uint32_t)rdr_class_of(network, kept));
+    rdr_word_list_add(key, KEY_JOIN);
+    rdr_word_list_add_wide(key, (uintptr_t)footprint->layout);
+    rdr_word_list_add_wide(key, (uintptr_t)kept->matrix);
+    rdr_word_list_add_wide(key, (uint64_t)kept->bytes);
+    rdr_word_list_add(key, 4 * kept->pattern + 2 * (uint32_t)kept->transposed + kept->lockstep);
+    rdr_word_list_add(key, (uint32_t)rdr_class_of(network, kept));
     uint32_t depth = 0;
     for (uint32_t place = 0; place < footprint->link_count; place++) {
         const rdr_link_account *account = &network->accounts[footprint->links[place]];
         if (account->episode == RDR_NIL && account->share == 1) continue;
-        rdr_words_add(key, account->episode ? KEY_HELD_LINK : KEY_SLOW_LINK);
-        rdr_words_add(key, place);
+        rdr_word_list_add(key, account->episode ? KEY_HELD_LINK : KEY_SLOW_LINK);
+        rdr_word_list_add(key, place);
         if (account->episode == RDR_NIL) {
-            rdr_words_add_real(key, account->share);
+            rdr_word_list_add_real(key, account->share);
             continue;
         }
         rdr_episode *parent = rdr_episode_at(network, account->episode);
         const bool first_met = parent->position == 0;
-        if (first_met) rdr_words_add(&memo->parents, account->episode);
+        if (first_met) rdr_word_list_add(&memo->parents, account->episode);
         if (first_met) parent->position = (uint32_t)memo->parents.count;
-        rdr_words_add(key, parent->position);
-        rdr_words_add(key, account->number);
+        rdr_word_list_add(key, parent->position);
+        rdr_word_list_add(key, account->number);
         if (!first_met) continue;
         add_parent_to_key(network, parent);
         known = known && parent->moment && (depth += parent->depth) < MAX_DEPTH;
@@ -242,7 +242,7 @@ static rdr_status absorb(rdr_network *network, uint32_t into, uint32_t index, rd
 
 /* Makes one episode of the parents, or a new one. It is live if it must be, or any of them is. */
 static rdr_status merge_parents(rdr_network *network, bool live, uint32_t *merged, rdr_error *err) {
-    const rdr_words *parents = &network->memo->parents;
+    const rdr_word_list *parents = &network->memo->parents;
     if (parents->failed) return rdr_out_of_memory(err);
     *merged = parents->count > 0 ? parents->words[0] : new_episode(network->memo);
     if (*merged == RDR_NIL) return rdr_out_of_memory(err);

@@ -66,7 +66,7 @@ typedef struct {
     bool approximate;  /**< It has been replayed from a precedent. */
     rdr_input *inputs; /**< While replayed. */
     size_t input_count, input_capacity;
-    rdr_words followers;
+    rdr_word_list followers;
     rdr_solo solo;
 } rdr_episode;
 
@@ -76,7 +76,7 @@ typedef struct rdr_memo {
     rdr_episode *episodes;
     size_t episode_count, episode_capacity;
     uint32_t free_episode;
-    rdr_words parents;
+    rdr_word_list parents;
     rdr_queue settling; /**< Transfers that have ended, but whose credit is still on its way. */
 
     rdr_stage other_stage;

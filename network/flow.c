@@ -3,10 +3,12 @@
 
 enum { MAX_OPEN_FLOWS = 1 << 25 };
 
+/* Flows end in no order, so the next free one is seldom in the cache. */
 static uint32_t new_flow(rdr_network *network) {
     const uint32_t flow = network->free_flow;
     if (flow != RDR_NIL) {
         network->free_flow = network->flows[flow].transfer;
+        __builtin_prefetch(&network->flows[network->free_flow].transfer);
         return flow;
     }
     if (!RDR_RESERVE(network->flows, network->flow_capacity, network->flow_count + 1))
@@ -18,6 +20,7 @@ static uint32_t new_hops(rdr_network *network, uint32_t count) {
     const uint32_t first = network->free_hops[count];
     if (first != RDR_NIL) {
         network->free_hops[count] = network->hops[first].next;
+        __builtin_prefetch(&network->hops[network->free_hops[count]]);
         return first;
     }
     const size_t needed = network->hop_count + count;

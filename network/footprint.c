@@ -47,17 +47,18 @@ typedef struct {
     rdr_network *network;
     const rdr_transfer *transfer;
     rdr_footprint *footprint;
-    rdr_words links, layout;
+    rdr_word_list links, layout;
 } survey;
 
 static void describe(survey *of, uint32_t word) {
-    if (of->network->memo && of->layout.count < MAX_LAYOUT_WORDS) rdr_words_add(&of->layout, word);
+    if (of->network->memo && of->layout.count < MAX_LAYOUT_WORDS)
+        rdr_word_list_add(&of->layout, word);
 }
 
 static uint32_t place_of(survey *of, uint32_t link) {
     uint32_t *place = &of->network->places[link];
     if (*place == 0) {
-        rdr_words_add(&of->links, link);
+        rdr_word_list_add(&of->links, link);
         *place = (uint32_t)of->links.count;
     }
     return *place - 1;
@@ -121,9 +122,9 @@ static void keep_links(survey *of) {
         footprint->slowest_ticks_per_byte =
             fmax(footprint->slowest_ticks_per_byte, network->fabric->limits[link].ticks_per_byte);
         if (!described) continue;
-        rdr_words_add_real(&of->layout, network->fabric->limits[link].ticks_per_byte);
-        rdr_words_add_wide(&of->layout, (uint64_t)network->fabric->limits[link].credit_bytes);
-        rdr_words_add_wide(&of->layout, (uint64_t)latency);
+        rdr_word_list_add_real(&of->layout, network->fabric->limits[link].ticks_per_byte);
+        rdr_word_list_add_wide(&of->layout, (uint64_t)network->fabric->limits[link].credit_bytes);
+        rdr_word_list_add_wide(&of->layout, (uint64_t)latency);
     }
     for (size_t place = 0; place < of->links.count; place++)
         footprint->slow_links +=
@@ -162,24 +163,24 @@ static void list_circuits(rdr_network *network, const rdr_transfer *transfer, in
         const uint32_t count = rdr_circuits_paths(network->circuits, transfer->members[from],
                                                   transfer->members[to], paths);
         for (uint32_t i = 0; i < count && free_ports > 0; i++, free_ports--) {
-            rdr_words_add(&network->key, (uint32_t)to + 1);
-            rdr_words_add(&network->key, paths[i]);
+            rdr_word_list_add(&network->key, (uint32_t)to + 1);
+            rdr_word_list_add(&network->key, paths[i]);
         }
     }
     for (; free_ports > 0; free_ports--)
-        rdr_words_add_wide(&network->key, 0);
+        rdr_word_list_add_wide(&network->key, 0);
 }
 
 rdr_status rdr_footprint_find(rdr_network *network, uint32_t index, rdr_error *err) {
     const rdr_transfer *transfer = &network->transfers[index].transfer;
     const bool switched = network->circuits && transfer->pattern == RDR_PATTERN_ALL_TO_ALL;
-    rdr_words *key = &network->key;
+    rdr_word_list *key = &network->key;
     key->count = 0;
-    rdr_words_add(key, kind_of(transfer->pattern));
-    rdr_words_add(key, (uint32_t)transfer->path);
-    rdr_words_add(key, (uint32_t)transfer->member_count);
+    rdr_word_list_add(key, kind_of(transfer->pattern));
+    rdr_word_list_add(key, (uint32_t)transfer->path);
+    rdr_word_list_add(key, (uint32_t)transfer->member_count);
     for (int32_t rank = 0; rank < transfer->member_count; rank++)
-        rdr_words_add(key, (uint32_t)transfer->members[rank]);
+        rdr_word_list_add(key, (uint32_t)transfer->members[rank]);
     for (int32_t rank = 0; switched && rank < transfer->member_count; rank++)
         list_circuits(network, transfer, rank);
     rdr_footprint *footprint = rdr_intern_words(&network->footprints, key, sizeof *footprint, true);

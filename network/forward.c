@@ -42,7 +42,7 @@ rdr_status rdr_forward_predict(rdr_network *network, uint32_t index, rdr_moment 
     moment->probed = true;
 
     rdr_time times[REHEARSALS];
-    rdr_tally before = {0};
+    rdr_flow_tally before = {0};
     for (int32_t i = 0; i < REHEARSALS; i++) {
         before = memo->ended.outcome.tally;
         for (uint32_t place = 0; place < link_count; place++)
@@ -61,9 +61,9 @@ rdr_status rdr_forward_predict(rdr_network *network, uint32_t index, rdr_moment 
     step->delay = extend(times[1], times[2], rest);
     step->outcome.settled = true;
     step->outcome.tally =
-        (rdr_tally){.flows = last->tally.flows,
-                    .bytes = extend(before.bytes, last->tally.bytes, rest),
-                    .packet_hops = extend(before.packet_hops, last->tally.packet_hops, rest)};
+        (rdr_flow_tally){.flows = last->tally.flows,
+                         .bytes = extend(before.bytes, last->tally.bytes, rest),
+                         .packet_hops = extend(before.packet_hops, last->tally.packet_hops, rest)};
     for (uint32_t place = 0; place < link_count; place++) {
         const rdr_link_load *load = &last->loads[place];
         const uint32_t link = network->transfers[index].footprint->links[place];

@@ -78,13 +78,13 @@ void rdr_intern_clear(rdr_intern_table *table) {
     *table = (rdr_intern_table){0};
 }
 
-void rdr_words_add_real(rdr_words *key, double value) {
+void rdr_word_list_add_real(rdr_word_list *key, double value) {
     uint64_t bits = 0;
     memcpy(&bits, &value, sizeof bits);
-    rdr_words_add_wide(key, bits);
+    rdr_word_list_add_wide(key, bits);
 }
 
-void *rdr_intern_words(rdr_intern_table *table, const rdr_words *key, size_t value_size,
+void *rdr_intern_words(rdr_intern_table *table, const rdr_word_list *key, size_t value_size,
                        bool may_add) {
     if (key->failed) {
         table->arena.failed = true;

@@ -28,22 +28,22 @@ typedef struct {
     uint32_t *words;
     size_t count, capacity;
     bool failed; /**< Memory ran out. */
-} rdr_words;
+} rdr_word_list;
 
-static inline void rdr_words_add(rdr_words *key, uint32_t word) {
+static inline void rdr_word_list_add(rdr_word_list *key, uint32_t word) {
     if (RDR_RESERVE(key->words, key->capacity, key->count + 1))
         key->words[key->count++] = word;
     else
         key->failed = true;
 }
 
-static inline void rdr_words_add_wide(rdr_words *key, uint64_t value) {
-    rdr_words_add(key, (uint32_t)value);
-    rdr_words_add(key, (uint32_t)(value >> 32));
+static inline void rdr_word_list_add_wide(rdr_word_list *key, uint64_t value) {
+    rdr_word_list_add(key, (uint32_t)value);
+    rdr_word_list_add(key, (uint32_t)(value >> 32));
 }
 
-void rdr_words_add_real(rdr_words *key, double value);
-void *rdr_intern_words(rdr_intern_table *table, const rdr_words *key, size_t value_size,
+void rdr_word_list_add_real(rdr_word_list *key, double value);
+void *rdr_intern_words(rdr_intern_table *table, const rdr_word_list *key, size_t value_size,
                        bool may_add);
 
 #endif

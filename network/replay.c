@@ -18,7 +18,7 @@ static void await(rdr_network *network, uint32_t index) {
     rdr_episode *leader = moment->leader ? rdr_episode_at(network, moment->leader) : NULL;
     if (!moment->step && leader && leader->since <= episode->since) {
         episode->awaited = moment->leader;
-        rdr_words_add(&leader->followers, index);
+        rdr_word_list_add(&leader->followers, index);
         network->agenda_failed |= leader->followers.failed;
         return;
     }

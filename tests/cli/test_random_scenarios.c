@@ -51,11 +51,20 @@ static void check_scenario(const char *text) {
     if (output.status != 0) FAIL("%s%s", text, output.err);
     output = RUN("run", text_of("%s/scenario.yaml", first), "-o", again, "--no-plots", "-j", "1");
     if (output.status != 0) FAIL("resolved: %s%s", text, output.err);
-    static const char *const files[] = {"scenario.yaml", "stalls.csv", "power.csv"};
+    static const char *const files[] = {"scenario.yaml", "summary.json", "stalls.csv", "power.csv",
+                                        "temperature.csv"};
     for (size_t i = 0; i < RDR_COUNT(files); i++)
         if (strcmp(file_text(text_of("%s/%s", first, files[i])),
                    file_text(text_of("%s/%s", again, files[i]))) != 0)
             FAIL("%s differs when run again:\n%s", files[i], text);
+
+    SIMULATE("run", path, "--set", "network.replay_tolerance=0");
+    const double makespan_s = summary_number("network.makespan_s"),
+                 blocked_s = summary_number("iteration.blocked_s");
+    SIMULATE("run", path, "--set", "network.memoise=false", "--set",
+             "simulation.share_twins=false");
+    ASSERT_NEAR(text, summary_number("network.makespan_s"), makespan_s, 0);
+    ASSERT_NEAR(text, summary_number("iteration.blocked_s"), blocked_s, 0);
 
     SIMULATE("run", path, "--set", "photonics.tuner.kind=ideal", "--set",
              "photonics.stall.mode=whole");
@@ -85,7 +94,6 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_drawn_scenario_ends_repeats_and_is_not_slowed_by_an_ideal_tuner),
         cmocka_unit_test(the_baseline_finds_its_circuits_standing_too),
-
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

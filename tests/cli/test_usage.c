@@ -87,6 +87,12 @@ static void check_reads_the_cluster_and_the_limit(void **state) {
 
 static void a_key_that_any_run_uses_is_not_called_unused(void **state) {
     (void)state;
+    /* A table of links takes what it leaves out from `network.link`. */
+    const char *table =
+        text_of("network={topology: links, links: %s, link: {bandwidth: 1 Tb/s, latency: 1 us}}",
+                test_file("bare.csv", "a,b\n0,1\n"));
+    const program_output bare = RUN("check", "two-gpus", "--set", table);
+    ASSERT(bare.status == 0 && !strstr(bare.err, "network.link"));
     static const char *const cases[][3] = {
         {"compare", "two-gpus", "photonics.tuner.ferroelectric.states=64"},
         {"endurance", "tile-qwen", "photonics.tuner.ferroelectric.range=3 nm"},
