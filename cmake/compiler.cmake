@@ -20,5 +20,6 @@ if(RINGDRIFT_SANITIZE)
   add_link_options(${sanitizers})
 endif()
 if(RINGDRIFT_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  # Instrumented loops are not vectorised, of which clang would warn.
+  add_compile_options(-fsanitize=fuzzer-no-link -Wno-pass-failed)
 endif()

@@ -69,13 +69,36 @@ static rdr_status apply(const fuzz_input *in, const rdr_arguments *arguments, rd
     return status;
 }
 
+enum { MOST_LINES = 30 };
+
+static int split_lines(const fuzz_input *in, char **lines) {
+    char *text = rdr_arena_printf(in->arena, "%s", in->bytes);
+    int count = 0;
+    for (char *rest = NULL, *line = strtok_r(text, "\n", &rest); line && count < MOST_LINES;
+         line = strtok_r(NULL, "\n", &rest))
+        lines[count++] = line;
+    return count;
+}
+
+/* NAME=VALUE a line, as the whole environment. */
+rdr_status fuzz_launcher(const fuzz_input *in, rdr_error *err) {
+    extern char **environ;
+    char *variables[MOST_LINES + 1] = {NULL}, **own = environ;
+    split_lines(in, variables);
+    rdr_shard shard = {0};
+    environ = variables;
+    const rdr_status status = rdr_shard_from_launcher(&shard, err);
+    environ = own;
+    RDR_TRY(status);
+    if (shard.index < 0 || shard.index >= shard.count)
+        fuzz_fail("shard %d of %d", shard.index, shard.count);
+    return shard.count > 1 ? RDR_OK : rdr_fail(err, RDR_EINPUT, "no launcher");
+}
+
 /* An argument a line. */
 rdr_status fuzz_command_line(const fuzz_input *in, rdr_error *err) {
-    char *words[32] = {"ringdrift"}, *text = rdr_arena_printf(in->arena, "%s", in->bytes);
-    int count = 1;
-    for (char *rest = NULL, *word = strtok_r(text, "\n", &rest);
-         word && count + 1 < (int)RDR_COUNT(words); word = strtok_r(NULL, "\n", &rest))
-        words[count++] = word;
+    char *words[MOST_LINES + 2] = {"ringdrift"};
+    const int count = 1 + split_lines(in, words + 1);
     optind = 0; /* getopt starts afresh */
     rdr_arguments arguments;
     rdr_status status = rdr_arguments_parse(count, words, &arguments, err);

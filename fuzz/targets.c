@@ -8,7 +8,9 @@
 
 static const fuzz_target targets[] = {
     {"scenario", {"scenario.yaml", "base.yaml"}, {fuzz_scenario}},
-    {"arguments", {"arguments"}, {fuzz_command_line, fuzz_quantity, fuzz_constraint}},
+    {"arguments",
+     {"arguments"},
+     {fuzz_command_line, fuzz_quantity, fuzz_constraint, fuzz_launcher}},
     {"measurements", {"table.csv"}, {fuzz_power_trace, fuzz_temperature_trace, fuzz_spectrum}},
     {"hotspot",
      {"hotspot", "chip.flp"},
