@@ -69,6 +69,7 @@ struct rdr_fabric {
     const int32_t *rack_of_host; /**< Where racks are of uneven size; else NULL. */
     bool spray;                  /**< A flow is spread over all its equal paths. */
     rdr_rounds rounds;
+    int32_t longest_train; /**< That adapting may choose; 0 leaves it to the links. */
     const struct rdr_circuit_ports *circuits; /**< NULL if it has none; see circuits.h. */
     const struct rdr_detours *detours;        /**< NULL unless links have failed. */
 

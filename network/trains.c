@@ -172,8 +172,10 @@ static train_plan fit_to_buffers(const rdr_network *network, const rdr_flow *flo
 
 static train_plan adapt_trains(const rdr_network *network, const rdr_flow *flow,
                                const route_view *view) {
-    const double limit =
-        rdr_smaller(limit_by_delay(network, flow, view), limit_by_others(network, flow, view));
+    const int32_t longest = network->fabric->longest_train;
+    const double limit = rdr_smaller(
+        rdr_smaller(limit_by_delay(network, flow, view), limit_by_others(network, flow, view)),
+        longest > 0 ? longest : RDR_LONGEST_TRAIN);
     train_plan plan = {at_most((uint32_t)view->longest_train, limit), 1};
     if (plan.packets == RDR_MAX_TRAIN) {
         const double longer = rdr_smaller(limit, limit_long_train(network, flow, view));

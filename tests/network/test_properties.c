@@ -205,6 +205,19 @@ static void long_rings_that_share_links_move_trains(void **state) {
     ASSERT_RELATIVE("rings", fast, makespan_on(wafer_params(RDR_ENGINE_EXACT), 160, &load), 0.01);
 }
 
+/* Each GPU reduces with its like on a wafer two further on, as replicas of experts do. */
+static void pairs_across_slow_wafers_share_a_row_of_bottlenecks(void **state) {
+    (void)state;
+    rdr_network_params params = wafer_params(RDR_ENGINE_FAST);
+    params.link.bandwidth_bps = 400e9;
+    traffic load = {0};
+    for (int32_t gpu = 0; gpu < 32; gpu++)
+        add_transfer(&load, RDR_PATTERN_ALL_REDUCE, 2, gpu, 32, 16 * MIB, gpu % 4 * US);
+    const double fast = makespan_on(params, 64, &load);
+    params.engine = RDR_ENGINE_EXACT;
+    ASSERT_RELATIVE("pairs", fast, makespan_on(params, 64, &load), 0.01);
+}
+
 /* Six GPUs have only two strides, so each link carries two of a collective's rings. */
 static void rings_of_one_collective_share_a_link_packet_by_packet(void **state) {
     (void)state;
@@ -241,6 +254,7 @@ int main(void) {
         cmocka_unit_test(a_ring_over_wafers_moves_long_trains),
         cmocka_unit_test(long_rings_that_share_links_move_trains),
         cmocka_unit_test(rings_of_one_collective_share_a_link_packet_by_packet),
+        cmocka_unit_test(pairs_across_slow_wafers_share_a_row_of_bottlenecks),
         cmocka_unit_test(long_trains_share_a_link_fairly),
         cmocka_unit_test(fast_is_close_to_exact_on_every_fabric_and_with_stalls),
     };
