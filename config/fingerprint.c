@@ -41,7 +41,8 @@ static uint64_t mix_folder(uint64_t hash, const char *folder, const char *suffix
     return rdr_mix(hash, sum);
 }
 
-/* A Chakra trace is a file a rank, and a HotSpot stack names floorplans beside it. */
+/* A Chakra trace is a file a rank, a model may be given as its folder, and a HotSpot stack names
+ * floorplans beside it. */
 static uint64_t mix_path(uint64_t hash, const char *path) {
     const char *slash = strrchr(path, '/');
     char folder[4200];
@@ -49,7 +50,11 @@ static uint64_t mix_path(uint64_t hash, const char *path) {
     hash = mix_contents(mix_text(hash, slash ? slash : path), path);
     struct stat info;
     const bool exists = stat(path, &info) == 0;
-    if (exists && S_ISDIR(info.st_mode)) return mix_folder(hash, path, ".et");
+    if (exists && S_ISDIR(info.st_mode)) {
+        char model[4200];
+        snprintf(model, sizeof model, "%s/config.json", path);
+        return mix_contents(mix_folder(hash, path, ".et"), model);
+    }
     if (!exists || ends_with(path, ".et")) return mix_folder(hash, folder, ".et");
     return ends_with(path, ".lcf") ? mix_folder(hash, folder, ".flp") : hash;
 }

@@ -141,7 +141,7 @@ static const rdr_key map_keys[] = {
 
 static const rdr_key cache_forms[] = {
     {RDR_KEY(CHOICE, "word"), RDR_AT(thermal.cache), .names = cache_name},
-    {RDR_KEY(PATH, "folder"), RDR_AT(thermal.settings.cache)},
+    {RDR_KEY(PATH, "folder"), RDR_AT(thermal.settings.cache), .may_be_prefix = true},
     {0},
 };
 

@@ -57,8 +57,7 @@ static rdr_status check_phase(const void *owner, rdr_error *err) {
         return rdr_fail(err, RDR_EINPUT, "needs compute or all_to_all, or all_reduce");
     if (phase->compute_s < 0 && phase->power_w >= 0)
         return rdr_fail_key(
-            err, "power",
-            "goes only with compute; an all-to-all draws workload.power.communication");
+            err, "power", "goes only with compute; a transfer draws workload.power.communication");
     return RDR_OK;
 }
 
@@ -80,7 +79,7 @@ static const rdr_key plan_keys[] = {
     {RDR_KEY(INTEGER, "pp"), RDR_AT(workload.plan.pp), .initial = "4", .least = "1",
      .most = "65536", .help = "Pipeline stages; at most one a layer."},
     {RDR_KEY(INTEGER, "ep"), RDR_AT(workload.plan.ep), .initial = "8", .least = "1",
-     .most = "65536", .help = "Expert-parallel degree."},
+     .most = "65536", .help = "Expert-parallel degree; a run takes at most 4096."},
     {RDR_KEY(INTEGER, "microbatches"), RDR_AT(workload.plan.microbatches), .initial = "4",
      .least = "1", .most = "65536", .help = "Micro-batches in an iteration."},
     {RDR_KEY(INTEGER, "microbatch_size"), RDR_AT(workload.plan.microbatch_size), .initial = "1",
@@ -121,7 +120,8 @@ static const rdr_key roofline_keys[] = {
 
 static const rdr_key routing_keys[] = {
     {RDR_QUANTITY("zipf", NONE), RDR_AT(workload.routing.zipf), .group = 1, .least = "0",
-     .most = "100", .help = "Expert e, from 0, has the weight (e + 1)^-zipf."},
+     .most = "100",
+     .help = "Expert e, from 0, has the weight (e + 1)^-zipf; a run takes at most 50."},
     {RDR_KEY(PATH, "counts"), RDR_AT(workload.routing.counts), .group = 1,
      .help = "In place of `zipf`: a measured table of layer, expert and tokens."},
     {RDR_KEY(PATH, "transitions"), RDR_AT(workload.routing.transitions),
@@ -251,7 +251,8 @@ const rdr_key rdr_workload_keys[] = {
      .most_items = 100000, .group = 1,
      .help = "In place of `model`: what one wafer's GPUs each run, in order, once an iteration."},
     {RDR_KEY(INTEGER, "layers"), RDR_AT(workload.layers), .absent_word = "all", .least = "1",
-     .most = "10000", .idle = without_model, .help = "How many of the model's layers run."},
+     .most = "10000", .idle = without_model,
+     .help = "How many of the model's layers run; a model has at most 1024."},
     {RDR_SECTION("plan", plan_keys), .idle = without_model,
      .help = "How training is spread over the GPUs."},
     {RDR_SECTION("inference", rdr_inference_keys), .idle = without_model,

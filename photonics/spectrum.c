@@ -120,13 +120,18 @@ static bool mentions(const char *header, const char *words) {
     return false;
 }
 
+static double sum_of(const rdr_channel *channel, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += channel->power[i];
+    return sum;
+}
+
 static bool is_in_decibels(const reader *in, const rdr_channel *channel, size_t count) {
     if (in->params->scale != RDR_SCALE_AUTO) return in->params->scale == RDR_SCALE_DECIBELS;
     if (mentions(channel->name, "db|dbm|dbw")) return true;
     if (mentions(channel->name, "w|mw|uw|nw|v|mv|linear|lin|au")) return false;
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += channel->power[i];
+    const double sum = sum_of(channel, count);
     rdr_note(in->notes,
              "%s: column \"%s\" has no unit, and is read as %s; fit.scale overrides that", in->path,
              channel->name,
@@ -161,9 +166,10 @@ static rdr_status read_channel(const reader *in, int32_t column, const rdr_spect
     for (size_t i = 0; i < spectrum->count; i++)
         RDR_TRY(rdr_table_number(in->table, in->rows[i], column, &channel->power[i], err));
     const bool decibels = is_in_decibels(in, channel, spectrum->count);
-    const double sign =
-        mentions(channel->name, "loss|il|attenuation") && decibels && channel->power[0] > 0 ? -1
-                                                                                            : 1;
+    const double sign = mentions(channel->name, "loss|il|attenuation") && decibels &&
+                                sum_of(channel, spectrum->count) > 0
+                            ? -1
+                            : 1;
     for (size_t i = 0; i < spectrum->count; i++) {
         if (fabs(channel->power[i]) > (decibels ? 300 : 1e30))
             return rdr_fail_at(err, RDR_EINPUT, rdr_table_origin(in->table, in->rows[i], column),

@@ -31,7 +31,7 @@ typedef struct rdr_model_job {
     rdr_routing_draw draw; /**< Unless fixed, `loads` are the means. */
     rdr_kernel_times kernel_times;
     rdr_grid grid;
-    rdr_layer_load loads[RDR_MAX_LAYERS];
+    rdr_layer_load loads[RDR_MAX_MODEL_LAYERS];
 } rdr_model_job;
 
 /** Reads and checks everything. The job lives in `scratch`, and points into `builder`. */

@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-enum { RDR_MAX_LAYERS = 1024, RDR_MAX_EXPERTS = 16384, RDR_MAX_EP = 4096 };
+enum { RDR_MAX_MODEL_LAYERS = 1024, RDR_MAX_EXPERTS = 16384, RDR_MAX_EP = 4096 };
 
 /** Multi-head latent attention. */
 typedef struct {
@@ -26,8 +26,8 @@ typedef struct {
 
 typedef struct {
     rdr_model_shape shape;
-    int64_t expert_width[RDR_MAX_LAYERS]; /**< 0 for a dense layer. */
-    bool ungated;                         /**< Its MLPs have two matrices, not three. */
+    int64_t expert_width[RDR_MAX_MODEL_LAYERS]; /**< 0 for a dense layer. */
+    bool ungated;                               /**< Its MLPs have two matrices, not three. */
 } rdr_model;
 
 static inline int64_t rdr_mlp_matrices(const rdr_model *model) {

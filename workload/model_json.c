@@ -94,7 +94,7 @@ static void read_uniform_layers(reader *in, rdr_model *model) {
 }
 
 static void read_qwen_layers(reader *in, rdr_model *model) {
-    const int64_t step = count(in, "decoder_sparse_step", 1, RDR_MAX_LAYERS, 1);
+    const int64_t step = count(in, "decoder_sparse_step", 1, RDR_MAX_MODEL_LAYERS, 1);
     fill_layers(model, step - 1, step,
                 count(in, "moe_intermediate_size", 1, MAX_WIDTH, model->shape.dense_width));
     model->shape.shared_width = count(in, "shared_expert_intermediate_size", 0, MAX_WIDTH, 0);
@@ -102,14 +102,15 @@ static void read_qwen_layers(reader *in, rdr_model *model) {
     const json_t *dense = value_of(in, key);
     if (dense && !json_is_array(dense)) REFUSE(in, key, "expected a list of layer numbers");
     for (size_t i = 0; i < json_array_size(dense); i++)
-        model->expert_width[whole(in, key, json_array_get(dense, i), 0, RDR_MAX_LAYERS - 1)] = 0;
+        model->expert_width[whole(in, key, json_array_get(dense, i), 0, RDR_MAX_MODEL_LAYERS - 1)] =
+            0;
 }
 
 static void read_deepseek_layers(reader *in, rdr_model *model) {
     const int64_t width =
         count(in, "moe_intermediate_size", 1, MAX_WIDTH, model->shape.dense_width);
-    const int64_t first = count(in, "first_k_dense_replace", 0, RDR_MAX_LAYERS, 0);
-    const int64_t step = count(in, "moe_layer_freq", 1, RDR_MAX_LAYERS, 1);
+    const int64_t first = count(in, "first_k_dense_replace", 0, RDR_MAX_MODEL_LAYERS, 0);
+    const int64_t step = count(in, "moe_layer_freq", 1, RDR_MAX_MODEL_LAYERS, 1);
     fill_layers(model, (first + step - 1) / step * step, step, width);
     model->shape.shared_width = width * count(in, "n_shared_experts", 0, MAX_SHARED_EXPERTS, 0);
 }
@@ -187,7 +188,7 @@ static void read_model(reader *in, rdr_model *model) {
     *model = (rdr_model){0};
     rdr_model_shape *shape = &model->shape;
     shape->hidden = count(in, "hidden_size", 1, MAX_HIDDEN, REQUIRED);
-    shape->layers = count(in, "num_hidden_layers", 1, RDR_MAX_LAYERS, REQUIRED);
+    shape->layers = count(in, "num_hidden_layers", 1, RDR_MAX_MODEL_LAYERS, REQUIRED);
     shape->vocabulary = count(in, "vocab_size", 1, MAX_VOCABULARY, REQUIRED);
     shape->heads = count(in, "num_attention_heads", 1, MAX_HEADS, REQUIRED);
     shape->dense_width = count(in, "intermediate_size", 1, MAX_WIDTH, REQUIRED);

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { EVERY_LAYER = RDR_MAX_LAYERS, LAYER = 0, RANK, EXPERT, COLUMN_COUNT };
+enum { EVERY_LAYER = RDR_MAX_MODEL_LAYERS, LAYER = 0, RANK, EXPERT, COLUMN_COUNT };
 
 static const rdr_column_spec columns[COLUMN_COUNT] = {
     [LAYER] = {.names = "layer|layer_id"},
@@ -109,7 +109,7 @@ static rdr_status read_rows(reader *in, const rdr_table *table, const char *path
         return rdr_fail_at(err, RDR_EINPUT, (rdr_origin){.file = path},
                            "has no rows under its header");
     int64_t cells[COLUMN_COUNT];
-    size_t rows[RDR_MAX_LAYERS] = {0};
+    size_t rows[RDR_MAX_MODEL_LAYERS] = {0};
     for (size_t row = 0; row < rdr_table_rows(table); row++) {
         RDR_TRY(read_row(in, table, row, cells, err));
         rows[cells[LAYER]]++;
@@ -122,7 +122,7 @@ static rdr_status read_rows(reader *in, const rdr_table *table, const char *path
         in->slots[layer][in->counts[layer]++] =
             (rdr_slot){(int32_t)cells[EXPERT], (int32_t)cells[RANK]};
     }
-    for (int32_t layer = 0; layer < RDR_MAX_LAYERS; layer++)
+    for (int32_t layer = 0; layer < RDR_MAX_MODEL_LAYERS; layer++)
         if (in->slots[layer])
             RDR_TRY(placed(close_layer(in, layer, err), (rdr_origin){.file = path}, err));
     return RDR_OK;

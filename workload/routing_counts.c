@@ -18,7 +18,7 @@ typedef struct {
     const char *path;
     const rdr_table *table;
     const rdr_model_shape *shape;
-    int32_t set_of_layer[RDR_MAX_LAYERS]; /* From 1; 0 for a layer that is not listed. */
+    int32_t set_of_layer[RDR_MAX_MODEL_LAYERS]; /* From 1; 0 for a layer that is not listed. */
     int32_t sets;
     int32_t *layers; /* By set. */
     double *weights;

@@ -48,6 +48,22 @@ static void every_unit_gives_the_ring_that_made_the_spectrum(void **state) {
     }
 }
 
+static void a_loss_that_starts_at_zero_is_still_a_loss(void **state) {
+    (void)state;
+    const char *path = test_scratch("loss.csv");
+    FILE *stream = fopen(path, "w");
+    ASSERT(stream);
+    fputs("wavelength (nm),through loss (dB)\n1546,0\n", stream);
+    for (int i = 1; i <= 800; i++) {
+        const double nm = 1546 + 0.01 * i;
+        fprintf(stream, "%.9g,%.9g\n", nm,
+                -10 * log10(1 - 0.9 / (1 + pow(2e4 * (nm - 1550) / 1550, 2))));
+    }
+    fclose(stream);
+    SIMULATE("fit", path);
+    ASSERT_RELATIVE("Q", summary_number("resonances.0.q"), 10000, 1e-4);
+}
+
 static void the_fragment_is_a_base_for_a_scenario(void **state) {
     (void)state;
     SIMULATE("fit", synthetic("wavelength_nm,through_db,drop_db", false, 1e-9, true), "-o",
@@ -141,6 +157,7 @@ static void a_ring_has_a_q_or_a_geometry_and_an_open_link_is_named(void **state)
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_unit_gives_the_ring_that_made_the_spectrum),
+        cmocka_unit_test(a_loss_that_starts_at_zero_is_still_a_loss),
         cmocka_unit_test(the_fragment_is_a_base_for_a_scenario),
         cmocka_unit_test(files_without_a_fit_say_why),
         cmocka_unit_test(measured_rings_give_the_independent_fits),

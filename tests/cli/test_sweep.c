@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -176,6 +177,29 @@ static void nothing_stale_is_reused(void **state) {
                                        "stalls.required_rate_k_per_s"};
     for (size_t i = 0; i < RDR_COUNT(keys); i++)
         ASSERT_NEAR(keys[i], strtod(cell(folder, 7, keys[i]), NULL), summary_number(keys[i]), 0);
+}
+
+static void write_model(int layers) {
+    test_file(
+        "model/config.json",
+        text_of("{\"model_type\": \"llama\", \"num_hidden_layers\": %d, \"hidden_size\": 256, "
+                "\"intermediate_size\": 512, \"num_attention_heads\": 4, \"vocab_size\": 1000}",
+                layers));
+}
+
+static void a_changed_model_in_a_folder_is_run_again(void **state) {
+    (void)state;
+    const char *folder = test_scratch("models");
+    ASSERT(mkdir(test_scratch("model"), 0777) == 0);
+    const char *scenario =
+        test_file("folder.yaml",
+                  "workload: {model: ./model, plan: {dp: 2, tp: 1, pp: 1, ep: 1}}\n"
+                  "explore: {command: network}\nsweep: {workload.plan.microbatches: [1, 2]}\n");
+    for (int layers = 2; layers <= 3; layers++) {
+        write_model(layers);
+        SIMULATE("sweep", scenario, "-o", folder, "--no-plots");
+        assert_string_equal(cell(folder, 1, "workload.layers"), text_of("%d", layers));
+    }
 }
 
 static void a_failed_point_is_a_row_and_a_slip_is_refused(void **state) {
@@ -355,6 +379,7 @@ int main(void) {
         cmocka_unit_test(threads_shards_and_launchers_give_one_table),
         cmocka_unit_test(a_sweep_resumes_after_a_kill_an_interrupt_and_a_full_disk),
         cmocka_unit_test(nothing_stale_is_reused),
+        cmocka_unit_test(a_changed_model_in_a_folder_is_run_again),
         cmocka_unit_test(a_failed_point_is_a_row_and_a_slip_is_refused),
         cmocka_unit_test(distributions_give_percentiles_and_a_ranking),
         cmocka_unit_test(the_front_is_what_brute_force_finds),
