@@ -110,7 +110,7 @@ static const rdr_topic fabrics[] = {
     {"wafer", "Wafer, 400 Gb/s links", "ms", 1e3, baselines, .cases = {ITERATION(SLOW_LINKS)},
      "In the study's timelines 7 turns of a layer compute for 786 and 372 ms, more than our whole iteration."},
     {"flat", "Flat switch", "ms", 1e3, baselines, .cases = {ITERATION("network.topology=flat")},
-     "It beats the wafer for Mixtral, as published. For LLaMA the two tie, where the study's wafer wins."},
+     "It beats the wafer for Mixtral and loses to it for LLaMA, as published."},
     {"fat_tree", "Fat-tree", "ms", 1e3, baselines, .cases = {ITERATION("network.topology=fat-tree")},
      "Slower than the flat switch, as published."},
     {"mixnet", "MixNet's circuits", "ms", 1e3, baselines,
@@ -165,7 +165,7 @@ static const rdr_topic all_to_all[] = {
     {"share_fast", "On the wafer, 12.288 Tb/s", "%", 100, models,
      .cases = {[RDR_NO_STALLS] = SYSTEM(rdr_measure_all_to_all, "share", NULL)}, NULL},
     {"ep_slowdown", "Slowdown", "", 1, degrees, .cases = {EVERY_COUPLING(SLOWDOWN, NULL)},
-     "The study has it rise with EP across three models. Within one model, here, it does not."},
+     "The study has it rise with EP across three models. Within one model, here, it does not. EP 8 is on the cliff."},
     {0}};
 
 static const rdr_topic sensitivity[] = {
