@@ -1,4 +1,5 @@
 /* A figure's data file: a block for each mark, thinned to what the figure can show. */
+#include "report/plot/marks.h"
 #include "report/plot/plan.h"
 
 #include <math.h>
@@ -140,13 +141,16 @@ static void print_coverage(writer *out) {
         rdr_span box = out->layer->spans[i];
         if (clip_box(frame, &box)) add_coverage(frame, box, covered);
     }
-    begin_block(out, RDR_COVERAGE, "A matrix: how much of each cell is covered, from 0 to 255");
-    out->layer->first_cell = (rdr_span){
-        frame->x.from, frame->y.from, frame->x.from + (frame->x.to - frame->x.from) / GRID_COLUMNS,
-        frame->y.from + (frame->y.to - frame->y.from) / GRID_ROWS};
-    for (int32_t i = 0; i < GRID_COLUMNS * GRID_ROWS; i++)
-        fprintf(out->stream, "%d%c", (int)ceilf(255 * fminf(covered[i], 1)),
-                (i + 1) % GRID_COLUMNS ? ' ' : '\n');
+    /* A matrix would be smaller, but needs `using` expressions, which take ten times as long. */
+    begin_block(out, RDR_COVERAGE, "x y red green blue covered, the last four from 0 to 255");
+    const unsigned rgb = rdr_layer_colour(out->layer);
+    const double width = (frame->x.to - frame->x.from) / GRID_COLUMNS,
+                 height = (frame->y.to - frame->y.from) / GRID_ROWS;
+    for (int32_t j = 0; j < GRID_ROWS; j++)
+        for (int32_t i = 0; i < GRID_COLUMNS; i++)
+            fprintf(out->stream, "%.12g %.12g %u %u %u %d\n", frame->x.from + width * (i + 0.5),
+                    frame->y.from + height * (j + 0.5), rgb >> 16, rgb >> 8 & 0xff, rgb & 0xff,
+                    (int)ceilf(255 * fminf(covered[j * GRID_COLUMNS + i], 1)));
 }
 
 static void print_boxes(writer *out) {

@@ -17,13 +17,13 @@ static size_t style_of(const rdr_plot_layer *layer) {
     return layer->style < 0 ? 0 : (size_t)layer->style;
 }
 
-static unsigned colour_of(const rdr_plot_layer *layer) {
+unsigned rdr_layer_colour(const rdr_plot_layer *layer) {
     return palette[style_of(layer) % COLOURS].rgb;
 }
 
 /* Viridis holds the palette's blues and greens, but not its vermilion. */
 static unsigned segment_colour(const rdr_frame *frame, const rdr_plot_layer *layer) {
-    return frame->has_heat_map ? palette[1].rgb : colour_of(layer);
+    return frame->has_heat_map ? palette[1].rgb : rdr_layer_colour(layer);
 }
 
 static void print_line_style(const rdr_plot_layer *layer, FILE *stream) {
@@ -34,7 +34,8 @@ static void print_line_style(const rdr_plot_layer *layer, FILE *stream) {
                                         [RDR_LINE_POINTS] = "linespoints"};
     const rdr_line_style style = layer->mark->line_style;
     if (style == RDR_RINGS) {
-        fprintf(stream, "with points lc rgb \"#%06x\" lw 1.6 pt 6 ps 1.5*dot", colour_of(layer));
+        fprintf(stream, "with points lc rgb \"#%06x\" lw 1.6 pt 6 ps 1.5*dot",
+                rdr_layer_colour(layer));
         return;
     }
     if (style == RDR_CROSSES) {
@@ -44,7 +45,7 @@ static void print_line_style(const rdr_plot_layer *layer, FILE *stream) {
     }
     /* Once the colours run out, they come round again with other dashes. */
     const size_t dash = (style_of(layer) / COLOURS + (style == RDR_DASHED)) % RDR_COUNT(dashes);
-    fprintf(stream, "with %s lc rgb \"#%06x\" lw %g", names[style], colour_of(layer),
+    fprintf(stream, "with %s lc rgb \"#%06x\" lw %g", names[style], rdr_layer_colour(layer),
             layer->mark->count > 1000 ? 1.1 : 1.6);
     if (dash > 0 && style != RDR_POINTS) fprintf(stream, " dt %s", dashes[dash]);
     if (style == RDR_POINTS || style == RDR_LINE_POINTS)
@@ -58,7 +59,8 @@ static void print_box_style(const rdr_frame *frame, const rdr_plot_layer *layer,
     if (mark->box_style == RDR_OUTLINED) {
         /* White shows on every colour of a heat map, but not in a legend. */
         const bool white = frame->has_heat_map && !mark->label;
-        fprintf(stream, "fs empty lw 1 lc rgb \"#%06x\"", white ? 0xffffff : colour_of(layer));
+        fprintf(stream, "fs empty lw 1 lc rgb \"#%06x\"",
+                white ? 0xffffff : rdr_layer_colour(layer));
         return;
     }
     /* Grey alone would pass for another of a heat map's colours. */
@@ -73,7 +75,8 @@ static void print_box_style(const rdr_frame *frame, const rdr_plot_layer *layer,
             pale                        ? "transparent solid 0.35"
             : style_of(layer) < COLOURS ? "solid 1"
                                         : "solid 0.5",
-            hairline && !pale ? "border lw 0.3" : "noborder", pale ? SHADE : colour_of(layer));
+            hairline && !pale ? "border lw 0.3" : "noborder",
+            pale ? SHADE : rdr_layer_colour(layer));
 }
 
 static void print_rule_style(const rdr_plot_layer *layer, FILE *stream) {
@@ -100,14 +103,6 @@ static void print_entry(const rdr_plot_plan *plan, const rdr_frame *frame,
     fprintf(stream, " title %s noenhanced", rdr_gnuplot_text(plan->arena, label.text, false));
 }
 
-static void print_coverage(const rdr_plot_layer *layer, FILE *stream) {
-    const rdr_span cell = layer->first_cell;
-    fprintf(stream, "matrix using (%.12g + %.12g*($1 + 0.5)):(%.12g + %.12g*($2 + 0.5)):", cell.x0,
-            cell.x1 - cell.x0, cell.y0, cell.y1 - cell.y0);
-    const unsigned rgb = colour_of(layer);
-    fprintf(stream, "(%u):(%u):(%u):3 with rgbalpha", rgb >> 16, rgb >> 8 & 0xff, rgb & 0xff);
-}
-
 static void print_layer(const rdr_frame *frame, const rdr_plot_layer *layer, FILE *stream) {
     const rdr_mark *mark = layer->mark;
     if (frame->has_heat_map && mark->kind == RDR_MARK_LINE && mark->line_style == RDR_CROSSES &&
@@ -119,7 +114,7 @@ static void print_layer(const rdr_frame *frame, const rdr_plot_layer *layer, FIL
     if (layer->form == RDR_MATRIX) {
         fputs("nonuniform matrix with image", stream);
     } else if (layer->form == RDR_COVERAGE) {
-        print_coverage(layer, stream);
+        fputs("using 1:2:3:4:5:6 with rgbalpha", stream);
     } else if (mark->kind == RDR_MARK_LINE) {
         fputs("using 1:2 ", stream);
         print_line_style(layer, stream);

@@ -4,6 +4,9 @@
 
 #include "report/plot/plan.h"
 
+/** As 0xRRGGBB. */
+unsigned rdr_layer_colour(const rdr_plot_layer *layer);
+
 /** Ends with the panel's `plot` command. */
 void rdr_plot_print_marks(const rdr_plot_plan *plan, const rdr_frame *frame, FILE *stream);
 

@@ -19,8 +19,7 @@ typedef struct {
     int32_t style;         /**< Picks the colour, the dashes and the point symbol. */
     const rdr_span *spans; /**< The mark's own, or its bars. */
     rdr_data_form form;
-    size_t block;        /**< Its index in the data file. */
-    rdr_span first_cell; /**< Of coverage. */
+    size_t block; /**< Its index in the data file. */
 } rdr_plot_layer;
 
 typedef struct {

@@ -150,6 +150,37 @@ static void a_long_line_is_thinned_but_keeps_its_peaks(void **state) {
     ASSERT(count_in(data, "\n") < 4100);
 }
 
+static void very_many_boxes_become_an_image_of_their_area(void **state) {
+    fixture *f = *state;
+    enum { COUNT = 20000 };
+    rdr_span *boxes = RDR_NEW(&f->arena, rdr_span, COUNT);
+    ASSERT(boxes);
+    for (int i = 0; i < COUNT; i++)
+        boxes[i] = (rdr_span){i, 0, i + 0.25, 8};
+    rdr_panel_boxes(add_plot(f, NULL, &(rdr_panel_def){0}), NULL, RDR_FILLED, boxes, COUNT);
+    draw_in(f, "image");
+
+    const char *row = strstr(text_of(f, "image", "plot.dat"), "255\n");
+    ASSERT(row);
+    double cover = 0, moment = 0;
+    size_t cells = 0;
+    for (row += strlen("255"); row[1];) {
+        double column[6];
+        for (size_t i = 0; i < RDR_COUNT(column); i++) {
+            char *end = NULL;
+            column[i] = strtod(row, &end);
+            ASSERT(end > row);
+            row = end;
+        }
+        if (column[0] < 0 || column[0] > COUNT || column[1] < 0 || column[1] > 8) continue;
+        cover += column[5] / 255;
+        moment += column[0] * column[5] / 255;
+        cells++;
+    }
+    ASSERT(fabs(cover / (double)cells - 0.25) < 0.01);
+    ASSERT(fabs(moment / cover / COUNT - 0.5) < 0.01);
+}
+
 static void no_earlier_picture_stays_beside_newer_data(void **state) {
     fixture *f = *state;
     add_plot(f, NULL, &(rdr_panel_def){0});
@@ -213,6 +244,7 @@ int main(void) {
         TEST(names_stay_text_in_plot_and_page),
         TEST(a_long_tick_is_cut_between_characters),
         TEST(a_long_line_is_thinned_but_keeps_its_peaks),
+        TEST(very_many_boxes_become_an_image_of_their_area),
         TEST(no_earlier_picture_stays_beside_newer_data),
         TEST(a_failing_gnuplot_is_quoted),
         TEST(a_file_that_cannot_be_replaced_undoes_the_others),
