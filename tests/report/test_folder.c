@@ -177,8 +177,8 @@ static void very_many_boxes_become_an_image_of_their_area(void **state) {
         moment += column[0] * column[5] / 255;
         cells++;
     }
-    ASSERT(fabs(cover / (double)cells - 0.25) < 0.01);
-    ASSERT(fabs(moment / cover / COUNT - 0.5) < 0.01);
+    ASSERT_NEAR("share covered", cover / (double)cells, 0.25, 0.005);
+    ASSERT_NEAR("centre of the cover", moment / cover / COUNT, 0.5, 0.005);
 }
 
 static void no_earlier_picture_stays_beside_newer_data(void **state) {
