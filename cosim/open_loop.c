@@ -10,7 +10,7 @@ static rdr_status follow_piece(const rdr_open_loop *loop, int32_t probe, rdr_ban
     if (!loop->stepped || !bank)
         return rdr_observer_follow(loop->observer, probe, bank, piece, until, err);
     RDR_TRY(rdr_samples_take(&loop->observer->samples, probe, piece, bank, until, err));
-    rdr_bank_step(bank, until, value_at(piece, until));
+    RDR_TRY(rdr_bank_step(bank, until, value_at(piece, until), err));
     return rdr_observer_bank(loop->observer, probe, bank, err);
 }
 
@@ -38,7 +38,12 @@ static rdr_status run_probe(rdr_open_loop *loop, int32_t probe, const rdr_probe_
     rdr_status status = RDR_OK;
     for (size_t i = 0; i < history->count && status == RDR_OK; i++) {
         const rdr_time until = i + 1 < history->count ? history->pieces[i + 1].start : history->end;
-        status = follow_piece(loop, probe, bank, &history->pieces[i], until, err);
+        if (i % 64 == 0)
+            status = rdr_progress_update(loop->progress, "stalls",
+                                         probe + (double)i / (double)history->count,
+                                         loop->observer->probe_count, err);
+        if (status == RDR_OK)
+            status = follow_piece(loop, probe, bank, &history->pieces[i], until, err);
     }
     if (bank && status == RDR_OK) status = close_bank(loop->observer, probe, bank, err);
     rdr_bank_free(bank);

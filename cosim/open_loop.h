@@ -2,6 +2,7 @@
 #ifndef RDR_COSIM_OPEN_LOOP_H
 #define RDR_COSIM_OPEN_LOOP_H
 
+#include "core/progress.h"
 #include "cosim/record/history.h"
 #include "cosim/record/observer.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     const rdr_photonics_model *photonics;
     bool stepped; /**< Each piece is one step of the study's replay. */
     rdr_observer *observer;
+    rdr_progress progress;
     double required_rate_k_per_s; /**< Raised as packages are run; start it at 0. */
 } rdr_open_loop;
 

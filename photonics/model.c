@@ -149,8 +149,9 @@ static rdr_status build_rings(const rdr_photonics_params *params, const rdr_ring
     const bool still = sending->drift_m_per_k == 0.0 && sending->curvature_m_per_k2 == 0.0;
     info->never_stalls = model->tuner->never_stalls || (still && !model->ring_free);
     info->shiftable = (model->tuner->never_stalls || (model->parts & RDR_TUNER_HEATER)) &&
-                      !(model->parts & RDR_TUNER_FEED_FORWARD) && isinf(model->heater.range_k) &&
-                      !info->writes && !info->loses_lock && !info->has_population;
+                      !(model->parts & (RDR_TUNER_FEED_FORWARD | RDR_TUNER_USERS_LAW)) &&
+                      isinf(model->heater.range_k) && !info->writes && !info->loses_lock &&
+                      !info->has_population;
     info->written_share = model->tuner->wears ? 1 : 0;
     return RDR_OK;
 }

@@ -37,6 +37,7 @@ typedef struct {
 
     rdr_heater heater;
     rdr_levels levels;
+    rdr_control_law law;
     double states_needed;
     double capture_k; /**< The detuning at which lock is lost, if `info.loses_lock`. */
     rdr_time scan_time, train_time;

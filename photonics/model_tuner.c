@@ -78,6 +78,17 @@ static rdr_status set_lock_loss(rdr_ring_model *model, rdr_error *err) {
     return RDR_OK;
 }
 
+/* A law that integrates hunts between two levels, so a whole step must fit the budget, and the ring
+ * drifts on until the next sample. */
+static double coarsest_step_m(const rdr_ring_model *model, double budget_m,
+                              double steepest_m_per_s) {
+    const rdr_tuner_params *params = &model->tuner_params;
+    if (!(model->parts & RDR_TUNER_USERS_LAW))
+        return rdr_coarsest_step_m(&params->ferroelectric, budget_m, steepest_m_per_s);
+    return budget_m - steepest_m_per_s *
+                          (params->loop.sample_period_s + rdr_write_time_s(&params->ferroelectric));
+}
+
 static void size_ferroelectric(rdr_ring_model *model, double steepest_m_per_s) {
     rdr_ferroelectric_params *params = &model->tuner_params.ferroelectric;
     const bool recentred = (model->parts & RDR_TUNER_HEATER) && (model->parts & RDR_TUNER_WRITES);
@@ -88,9 +99,9 @@ static void size_ferroelectric(rdr_ring_model *model, double steepest_m_per_s) {
     /* A population's tightest ring is about 3.5 standard deviations of Q from the nominal one. */
     const double tightest = model->population.enabled ? exp(-3.5 * model->population.q_spread) : 1;
     const double budget_m = tightest * model->budget_k * model->scale_m_per_k;
-    double step_m = rdr_coarsest_step_m(params, budget_m, steepest_m_per_s);
+    double step_m = coarsest_step_m(model, budget_m, steepest_m_per_s);
     /* Where writes are too slow for any step, a ring at least comes to rest in lock. */
-    if (step_m <= 0) step_m = rdr_coarsest_step_m(params, budget_m, 0);
+    if (step_m <= 0) step_m = coarsest_step_m(model, budget_m, 0);
     model->states_needed = 1 + ceil(params->range_m / step_m);
     if (params->states == 0)
         params->states = (int32_t)rdr_range_clamp((rdr_range){BUILT_STATES, RDR_MAX_STATES},
@@ -104,11 +115,13 @@ static void note_coarse_levels(const rdr_ring_model *model, rdr_notes *notes) {
     if (model->states_needed <= RDR_MAX_STATES)
         snprintf(remedy, sizeof remedy, "photonics.tuner.ferroelectric.states of %.0f or more",
                  model->states_needed);
+    const rdr_levels *levels = &model->levels;
+    const double off_k = levels->driven ? levels->step_k : rdr_levels_guard_k(levels);
     rdr_note(notes,
              "with %d states a write starts %.5g pm off the wavelength, and the ring drifts on "
              "while it lasts, "
              "so it may leave the budget of %.4g pm; %s avoids that",
-             states, rdr_levels_guard_k(&model->levels) * model->scale_m_per_k * 1e12,
+             states, off_k * model->scale_m_per_k * 1e12,
              model->budget_k * model->scale_m_per_k * 1e12, remedy);
 }
 
@@ -120,6 +133,7 @@ static rdr_status set_levels(rdr_ring_model *model, rdr_notes *notes, rdr_error 
         return rdr_fail_key(err, "photonics.tuner.ferroelectric.range", "must be above 0");
     rdr_levels *levels = &model->levels;
     *levels = rdr_levels_of(params, model->scale_m_per_k, model->budget_k);
+    levels->driven = model->parts & RDR_TUNER_USERS_LAW;
     model->info.writes = true;
     model->info.restless |= params->decay_per_decade > 0.0;
     if (model->population.enabled && (model->parts & RDR_TUNER_TRIM)) {
@@ -128,6 +142,45 @@ static rdr_status set_levels(rdr_ring_model *model, rdr_notes *notes, rdr_error 
         levels->lowest = -levels->highest;
     }
     if (model->mode != RDR_STALL_GRADED) note_coarse_levels(model, notes);
+    return RDR_OK;
+}
+
+/* A curved ring's gain differs from bank to bank, so its loop is not judged here. */
+static rdr_status set_filter(rdr_ring_model *model, rdr_error *err) {
+    const rdr_tuner_params *params = &model->tuner_params;
+    rdr_control_law *law = &model->law;
+    RDR_TRY(rdr_filter_make(&params->transfer_function, law->period_s, &law->filter, err));
+    const double gain = law->error_m_per_k * law->drive_k_per_m;
+    if (law->actuator == RDR_ACTUATOR_FERROELECTRIC)
+        return rdr_filter_check_loop(&law->filter, gain, 0.0, err);
+    if (model->ring.curvature_m_per_k2 != 0.0) return RDR_OK;
+    return rdr_filter_check_loop(&law->filter,
+                                 gain * model->ring.drift_m_per_k / model->scale_m_per_k,
+                                 exp(-law->period_s / params->loop.heater_lag_s), err);
+}
+
+static rdr_status set_law(rdr_ring_model *model, rdr_error *err) {
+    const rdr_tuner_params *params = &model->tuner_params;
+    const rdr_levels *levels = &model->levels;
+    const bool heated = model->parts & RDR_TUNER_HEATER;
+    model->law = (rdr_control_law){
+        .actuator = heated ? RDR_ACTUATOR_HEATER : RDR_ACTUATOR_FERROELECTRIC,
+        .period_s = params->loop.sample_period_s,
+        .error_m_per_k = -model->scale_m_per_k / rdr_self_heating_stiffness(&model->self_heating),
+        .drive_k_per_m = heated ? -rdr_crosstalk_gain(params) / RDR_SILICON_DRIFT_M_PER_K
+                                : -1.0 / model->scale_m_per_k,
+        .linewidth_m = model->ring.linewidth_m,
+        .levels_k = {levels->lowest * levels->step_k, levels->highest * levels->step_k},
+        .level_step_k = levels->step_k};
+    model->info.restless = true;
+    if (model->parts & RDR_TUNER_TRANSFER_FUNCTION) return set_filter(model, err);
+    if (!params->controller)
+        return rdr_fail_key(err, "photonics.tuner.kind",
+                            "the %s tuner calls a function, which a scenario file cannot give; use "
+                            "with_controller in Python or rdr_set_controller in C, or give the "
+                            "linear tuner a transfer function",
+                            model->tuner->name);
+    model->law.given = *params->controller;
     return RDR_OK;
 }
 
@@ -170,6 +223,7 @@ rdr_status rdr_model_set_tuner(rdr_ring_model *model, const rdr_tuner_params *pa
                         "that one takes to find its line again is left out");
     size_ferroelectric(model, steepest_m_per_s);
     if (model->parts & RDR_TUNER_WRITES) RDR_TRY(set_levels(model, notes, err));
+    if (model->parts & RDR_TUNER_USERS_LAW) RDR_TRY(set_law(model, err));
     describe(model, notes);
     return RDR_OK;
 }

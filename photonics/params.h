@@ -1,10 +1,13 @@
-/** What a scenario says of the rings and their tuner. Strings are borrowed. */
+/** What a scenario says of the rings and their tuner. All that it points to is borrowed. */
 #ifndef RDR_PHOTONICS_PARAMS_H
 #define RDR_PHOTONICS_PARAMS_H
 
 #include "photonics/ring/params.h"
 
+#include <ringdrift/controller.h>
+
 #include <stdbool.h>
+#include <stddef.h>
 
 /** A heater's shifts are given as on silicon, and scale with the ring's own drift. */
 #define RDR_SILICON_DRIFT_M_PER_K 80e-12
@@ -22,6 +25,20 @@ typedef struct {
     double proportional_gain; /**< Negative: that which cancels the heater's lag. */
     double heater_lag_s, sample_period_s, dither_m;
 } rdr_loop_params;
+
+enum { RDR_MAX_COEFFICIENTS = 9 };
+
+typedef struct {
+    const double *coefficients; /**< The highest power's first. */
+    size_t count;
+} rdr_polynomial;
+
+typedef enum { RDR_DOMAIN_S, RDR_DOMAIN_Z } rdr_domain;
+
+typedef struct {
+    rdr_polynomial numerator, denominator;
+    rdr_domain domain;
+} rdr_transfer_function;
 
 typedef struct {
     const char *feedback;
@@ -53,6 +70,8 @@ typedef struct {
     rdr_feed_forward_params feed_forward;
     rdr_lock_loss_params lock_loss;
     rdr_ferroelectric_params ferroelectric;
+    rdr_transfer_function transfer_function;
+    const rdr_controller *controller; /**< From the library's caller, never from a file; or NULL. */
 } rdr_tuner_params;
 
 typedef struct {

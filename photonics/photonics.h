@@ -50,10 +50,16 @@ typedef enum {
     RDR_TUNER_WRITES =
         1 << 6, /**< The bank writes a ferroelectric against the residual that it leaves. */
     RDR_TUNER_TRIM = 1 << 7, /**< A ferroelectric cancels each ring's fabrication offset. */
+    RDR_TUNER_TRANSFER_FUNCTION = 1 << 8, /**< Its law is the scenario's `transfer_function`. */
+    RDR_TUNER_FUNCTION = 1 << 9,          /**< Its law is the `controller`'s function. */
+    /** The user gives its law, which drives its heater or else its ferroelectric. */
+    RDR_TUNER_USERS_LAW = RDR_TUNER_TRANSFER_FUNCTION | RDR_TUNER_FUNCTION,
 } rdr_tuner_part;
 
 /** The `rdr_tuner_part`s of the selected tuner; 0 if there is none of that name. */
 uint32_t rdr_tuner_parts(const rdr_tuner_params *params);
+/** The kind of tuner in which a controller's function drives `actuator`. */
+const char *rdr_controller_kind(rdr_actuator actuator);
 /** Those of the sending and the receiving rings' tuners together. */
 uint32_t rdr_photonics_parts(const rdr_photonics_params *params);
 /** Whether either tuner writes a ferroelectric in service. */
@@ -79,7 +85,7 @@ rdr_status rdr_bank_advance(rdr_bank *bank, const rdr_curve *curve, rdr_time unt
 
 /** One coarse step: the tuner moves once, over the whole step to `now`, and lock is judged
  *  only there. A bank is either stepped or advanced, never both. */
-void rdr_bank_step(rdr_bank *bank, rdr_time now, double temperature_c);
+rdr_status rdr_bank_step(rdr_bank *bank, rdr_time now, double temperature_c, rdr_error *err);
 
 /** Moves a `shiftable` tuner along with a jump in temperature, so that it sees no drift. */
 void rdr_bank_shift(rdr_bank *bank, double rise_k);

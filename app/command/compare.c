@@ -6,6 +6,7 @@
 #include "app/session/variant.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { MOST_TUNERS = 64, MOST_TIMELINES = 4 };
 typedef enum { SLOWDOWN, ENERGY_PJ, TUNING_PJ, MEASURES } measure;
@@ -260,15 +261,23 @@ static rdr_status conclude(const comparison *all, rdr_error *err) {
     return RDR_OK;
 }
 
+/* A tuner whose law the user gives is among "all" only if it is the scenario's own. */
+static void choose_tuners(comparison *all) {
+    const rdr_settings *settings = all->session->settings;
+    for (; all->count < settings->compare.tuner_count; all->count++)
+        all->tuners[all->count] = settings->compare.tuners[all->count];
+    for (size_t i = 0; settings->compare.tuner_count == 0 && rdr_tuner_name(i); i++) {
+        const rdr_tuner_params tuner = {.kind = rdr_tuner_name(i)};
+        if (!(rdr_tuner_parts(&tuner) & RDR_TUNER_USERS_LAW) ||
+            strcmp(tuner.kind, settings->photonics.tuner.kind) == 0)
+            all->tuners[all->count++] = tuner.kind;
+    }
+}
+
 static rdr_status run(rdr_session *session, rdr_error *err) {
-    const rdr_compare_params *params = &session->settings->compare;
     RDR_TRY(rdr_session_ideal(session, err));
     comparison all = {.session = session, .sheet = rdr_result_add_sheet(session->result, "tuners")};
-    for (; all.count < MOST_TUNERS && (params->tuner_count ? all.count < params->tuner_count
-                                                           : rdr_tuner_name(all.count) != NULL);
-         all.count++)
-        all.tuners[all.count] =
-            params->tuner_count ? params->tuners[all.count] : rdr_tuner_name(all.count);
+    choose_tuners(&all);
     all.shown = rdr_result_add_sheet(session->result, "comparison");
     rdr_sheet_show(all.shown, "Tuners");
     rdr_sheet_column(all.shown, "tuner", "Tuner");

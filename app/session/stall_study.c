@@ -140,6 +140,7 @@ rdr_status rdr_stall_study_run(rdr_session *session, const rdr_power_log *timeli
     RDR_TRY(rdr_session_check_photonics(session, err));
     // No rate is above an infinite one, so none is looked for.
     rdr_open_loop loop = {.observer = &study->observer,
+                          .progress = session->options.progress,
                           .required_rate_k_per_s = study->skips_rate ? INFINITY : 0};
     if (settings->photonics.temperature_trace) {
         if (rdr_has_power_trace(settings))

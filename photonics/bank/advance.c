@@ -11,6 +11,7 @@ typedef struct {
     const rdr_curve *applied; /**< What feed-forward takes off the tuner, or NULL. */
     rdr_sample disturbance;
     rdr_prediction prediction;
+    rdr_control_port control;
 } inputs;
 
 static bool is_within(rdr_range range, double value) {
@@ -22,8 +23,11 @@ static void gather_inputs(rdr_tuned_rings *rings, rdr_time until, inputs *view) 
     while (rings->levels.due <= rings->now)
         rdr_levels_take_due(&model->levels, &rings->levels);
     view->applied = NULL;
-    view->input = (rdr_tuner_input){view->curve, &view->temperature, until,
-                                    rdr_tuned_reach_c(rings), INFINITY};
+    view->input = (rdr_tuner_input){
+        view->curve, &view->temperature, until, rdr_tuned_reach_c(rings), INFINITY, &view->control};
+    if (model->parts & RDR_TUNER_USERS_LAW)
+        view->control =
+            (rdr_control_port){&model->law, &rings->control, rings->drift, rings->levels.shift_k};
     if (model->parts & RDR_TUNER_DITHER)
         view->input.linewidth_k =
             model->ring.linewidth_m / (model->scale_m_per_k * fabs(rings->drift.slope));
@@ -66,9 +70,13 @@ static void lose_lock(rdr_tuned_rings *rings, const inputs *view) {
     rings->totals.lock_losses++;
 }
 
-static void start_write(rdr_tuned_rings *rings, const inputs *view, double detuning_k) {
+static void write_if_due(rdr_tuned_rings *rings, const inputs *view, double detuning_k) {
     const rdr_ring_model *model = rings->model;
-    rdr_levels_write(&model->levels, &rings->levels, rings->now, detuning_k);
+    const double wanted_k = model->levels.driven
+                                ? rdr_tuner_unwritten_k(&rings->tuner, rings->levels.shift_k)
+                                : detuning_k;
+    if (is_within(rdr_levels_quiet_k(&model->levels, &rings->levels), wanted_k)) return;
+    rdr_levels_write(&model->levels, &rings->levels, rings->now, wanted_k);
     rings->totals.writes++;
     rings->totals.write_j +=
         model->tuner_params.ferroelectric.write_j * rings->population->live_share;
@@ -192,9 +200,7 @@ static bool advance_one_segment(rdr_tuned_rings *rings, inputs *view, rdr_time u
         lose_lock(rings, view);
         return true;
     }
-    if (model->info.writes && !rdr_tuned_is_scanning(rings) &&
-        !is_within(rdr_levels_quiet_k(&model->levels, &rings->levels), detuning_k))
-        start_write(rings, view, detuning_k);
+    if (model->info.writes && !rdr_tuned_is_scanning(rings)) write_if_due(rings, view, detuning_k);
     if (update_condition(rings, view, &segment) || rings->now >= until) return false;
 
     view->input.until =
@@ -223,7 +229,9 @@ rdr_status rdr_tuned_advance(rdr_tuned_rings *rings, const rdr_curve *curve, rdr
             return rdr_fail(err, RDR_ESOLVER,
                             "the temperature of ring bank %d is not finite at %g s", rings->id,
                             rdr_seconds(rings->now));
-    } while (advance_one_segment(rings, &view, rdr_earlier(until, RDR_TIME_LIMIT)));
+    } while (advance_one_segment(rings, &view, rdr_earlier(until, RDR_TIME_LIMIT)) &&
+             !rings->control.fault);
+    if (rings->control.fault) return rdr_control_report(&rings->control, err);
     if (rdr_tuned_condition(rings) == before) rings->now = until;
     return RDR_OK;
 }
@@ -241,10 +249,11 @@ static void step_plainly(rdr_tuned_rings *rings, rdr_time now, double temperatur
                        (rdr_lock_state){rdr_tuned_thresholds_passed(rings, temperature_c), false});
 }
 
-void rdr_tuned_step(rdr_tuned_rings *rings, rdr_time now, double temperature_c) {
+rdr_status rdr_tuned_step(rdr_tuned_rings *rings, rdr_time now, double temperature_c,
+                          rdr_error *err) {
     if (rings->model->steps_itself) {
         step_plainly(rings, now, temperature_c);
-        return;
+        return RDR_OK;
     }
     const double span_s = rdr_seconds(now - rings->now);
     const rdr_curve line =
@@ -253,7 +262,8 @@ void rdr_tuned_step(rdr_tuned_rings *rings, rdr_time now, double temperature_c) 
                                                   (temperature_c - rings->stepped_c) / span_s}}
                      : (rdr_curve){.start = now, .polynomial = {temperature_c}};
     rings->stepped_c = temperature_c;
-    rdr_error ignored;
-    while (rdr_tuned_advance(rings, &line, now, &ignored) == RDR_OK && rings->now < now)
-        continue;
+    do
+        RDR_TRY(rdr_tuned_advance(rings, &line, now, err));
+    while (rings->now < now);
+    return RDR_OK;
 }

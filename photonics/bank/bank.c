@@ -80,9 +80,10 @@ rdr_status rdr_bank_advance(rdr_bank *bank, const rdr_curve *curve, rdr_time unt
                             : advance_both(&bank->groups[0], &bank->groups[1], curve, until, err);
 }
 
-void rdr_bank_step(rdr_bank *bank, rdr_time now, double temperature_c) {
+rdr_status rdr_bank_step(rdr_bank *bank, rdr_time now, double temperature_c, rdr_error *err) {
     for (int32_t i = 0; i < bank->count; i++)
-        rdr_tuned_step(&bank->groups[i], now, temperature_c);
+        RDR_TRY(rdr_tuned_step(&bank->groups[i], now, temperature_c, err));
+    return RDR_OK;
 }
 
 void rdr_bank_shift(rdr_bank *bank, double rise_k) {
@@ -138,7 +139,7 @@ void rdr_bank_state(const rdr_bank *bank, double state_k[RDR_TUNER_STATE_VALUES]
                                                 : rings->residual_k;
         if (rings->recovered != RDR_NEVER) state_k[0] += rdr_seconds(rings->recovered - rings->now);
         state_k[1] += rings->levels.shift_k;
-        if (rings->model->parts & RDR_TUNER_LOOP)
+        if (rings->model->parts & (RDR_TUNER_LOOP | RDR_TUNER_USERS_LAW))
             state_k[2] += rings->tuner.integral_c - rings->tuner.correction_c;
     }
 }

@@ -140,7 +140,8 @@ rdr_status rdr_tuned_check_rest(const rdr_tuned_rings *rings, double temperature
                                 rdr_error *err) {
     const rdr_ring_model *model = rings->model;
     const rdr_levels *levels = &model->levels;
-    if (!model->info.writes || (model->parts & RDR_TUNER_HEATER) || model->mode != RDR_STALL_WHOLE)
+    if (!model->info.writes || levels->driven || (model->parts & RDR_TUNER_HEATER) ||
+        model->mode != RDR_STALL_WHOLE)
         return RDR_OK;
     /* Which of the two nearest levels holds depends on the way that the temperature came. */
     const double steps =

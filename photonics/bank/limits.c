@@ -73,7 +73,7 @@ rdr_range rdr_tuned_quiet_residuals(const rdr_tuned_rings *rings, bool outwards_
     }
     if (model->info.loses_lock && !rdr_tuned_is_scanning(rings))
         quiet_k = rdr_range_common(quiet_k, band_within(model, model->capture_k));
-    if (model->info.writes && !rdr_tuned_is_scanning(rings))
+    if (model->info.writes && !model->levels.driven && !rdr_tuned_is_scanning(rings))
         quiet_k = rdr_range_common(quiet_k, rdr_levels_quiet_k(&model->levels, &rings->levels));
     const double shift_k = rings->levels.shift_k;
     return rdr_drift_rises(rings->drift, (rdr_range){quiet_k.low + shift_k, quiet_k.high + shift_k},

@@ -37,8 +37,9 @@ static rdr_status try_rate(const trial *span, double rate_k_per_s, outcome *resu
         result->piece = i;
         if (rings.residual_k == 0.0) result->aligned = i;
         if (span->stepped)
-            rdr_tuned_step(&rings, until,
-                           rdr_curve_at(piece, rdr_seconds(until - piece->start)).value_c);
+            RDR_TRY(rdr_tuned_step(&rings, until,
+                                   rdr_curve_at(piece, rdr_seconds(until - piece->start)).value_c,
+                                   err));
         else
             RDR_TRY(rdr_tuned_advance(&rings, piece, until, err));
     }

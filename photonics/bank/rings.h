@@ -38,6 +38,7 @@ typedef struct {
     rdr_delay_line delay;
     rdr_write_listener listener;
     void *listener_context;
+    rdr_control_state control;
 } rdr_tuned_rings;
 
 /* These do for one group of rings what the `rdr_bank` functions of photonics.h do for a bank. */
@@ -50,7 +51,8 @@ void rdr_tuned_clear(rdr_tuned_rings *rings);
 void rdr_tuned_copy(rdr_tuned_rings *to, const rdr_tuned_rings *from);
 rdr_status rdr_tuned_advance(rdr_tuned_rings *rings, const rdr_curve *curve, rdr_time until,
                              rdr_error *err);
-void rdr_tuned_step(rdr_tuned_rings *rings, rdr_time now, double temperature_c);
+rdr_status rdr_tuned_step(rdr_tuned_rings *rings, rdr_time now, double temperature_c,
+                          rdr_error *err);
 void rdr_tuned_shift(rdr_tuned_rings *rings, double rise_k);
 uint16_t rdr_tuned_condition(const rdr_tuned_rings *rings);
 double rdr_tuned_link_share(const rdr_tuned_rings *sender, const rdr_tuned_rings *receiver);

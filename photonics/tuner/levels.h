@@ -10,6 +10,7 @@ typedef struct {
     double step_k, dead_band_k;
     rdr_time write_time;
     double decay_per_decade, decay_step_k; /**< The decay is followed in steps of this size. */
+    bool driven; /**< A user's law asks for its writes, and the detuning starts none. */
 } rdr_levels;
 
 typedef struct {

@@ -6,6 +6,7 @@
 #define RDR_PHOTONICS_TUNER_TUNER_H
 
 #include "photonics/photonics.h"
+#include "photonics/tuner/controller.h"
 #include "photonics/tuner/curve_sum.h"
 #include "photonics/tuner/guard.h"
 
@@ -21,7 +22,7 @@ static inline double rdr_crosstalk_gain(const rdr_tuner_params *params) {
 typedef struct {
     rdr_time since;
     double correction_c;          /**< At `since`. */
-    double integral_c, command_c; /**< A PI loop's state. */
+    double integral_c, command_c; /**< A PI loop's state; a user's law aims at `integral_c`. */
     int32_t mode;                 /**< The tuner's own; 0 when it has just been aligned. */
     int32_t saturated;            /**< 1 with the heater off, -1 with it at full power, or 0. */
 } rdr_tuner_state;
@@ -32,6 +33,7 @@ typedef struct {
     rdr_time until;          /**< No segment is run beyond it. */
     rdr_range reach_c;       /**< The corrections that the heater's range allows. */
     double linewidth_k;      /**< As a dithered sensor sees it; infinite for a linear sensor. */
+    const rdr_control_port *control; /**< For a user's law. */
 } rdr_tuner_input;
 
 /** A stretch of time over which the correction has one closed form. `plan` is given one that does
@@ -85,7 +87,8 @@ typedef struct {
 
 extern const rdr_tuner_ops rdr_tuner_none, rdr_tuner_ideal, rdr_tuner_thermo_optic,
     rdr_tuner_ferroelectric, rdr_tuner_pi, rdr_tuner_pi_sampled, rdr_tuner_pi_dithered,
-    rdr_tuner_quantised, rdr_tuner_hybrid, rdr_tuner_trim_only;
+    rdr_tuner_quantised, rdr_tuner_hybrid, rdr_tuner_trim_only, rdr_tuner_linear, rdr_tuner_custom,
+    rdr_tuner_ferroelectric_linear, rdr_tuner_ferroelectric_custom;
 
 /** NULL if there is none of that name. */
 const rdr_tuner_ops *rdr_tuner_find(const char *name);
@@ -95,6 +98,11 @@ const rdr_tuner_ops *rdr_tuner_acting(const rdr_tuner_params *params);
 static inline rdr_tuner_state rdr_tuner_aligned(rdr_time now, double drift_c) {
     return (rdr_tuner_state){
         .since = now, .correction_c = drift_c, .integral_c = drift_c, .command_c = drift_c};
+}
+
+/** How far a ferroelectric's shift is short of what a user's law asks. */
+static inline double rdr_tuner_unwritten_k(const rdr_tuner_state *state, double written_k) {
+    return state->integral_c - state->correction_c - written_k;
 }
 
 /** Residuals this small are rounding error. Opposite guards are set this far apart, so that a

@@ -9,9 +9,21 @@
 static const rdr_tuner_ops feed_forward = {.name = "feed-forward", .parts = RDR_TUNER_FEED_FORWARD};
 
 static const rdr_tuner_ops *const tuners[] = {
-    &rdr_tuner_none,      &rdr_tuner_ideal,      &rdr_tuner_thermo_optic, &rdr_tuner_ferroelectric,
-    &rdr_tuner_pi,        &rdr_tuner_pi_sampled, &rdr_tuner_pi_dithered,  &feed_forward,
-    &rdr_tuner_quantised, &rdr_tuner_hybrid,     &rdr_tuner_trim_only,
+    &rdr_tuner_none,
+    &rdr_tuner_ideal,
+    &rdr_tuner_thermo_optic,
+    &rdr_tuner_ferroelectric,
+    &rdr_tuner_pi,
+    &rdr_tuner_pi_sampled,
+    &rdr_tuner_pi_dithered,
+    &feed_forward,
+    &rdr_tuner_quantised,
+    &rdr_tuner_hybrid,
+    &rdr_tuner_trim_only,
+    &rdr_tuner_linear,
+    &rdr_tuner_custom,
+    &rdr_tuner_ferroelectric_linear,
+    &rdr_tuner_ferroelectric_custom,
 };
 
 const char *rdr_tuner_name(size_t index) {
@@ -21,6 +33,11 @@ const char *rdr_tuner_name(size_t index) {
 const rdr_tuner_ops *rdr_tuner_find(const char *name) {
     const int32_t index = rdr_name_find(rdr_tuner_name, name);
     return index < 0 ? NULL : tuners[index];
+}
+
+const char *rdr_controller_kind(rdr_actuator actuator) {
+    return (actuator == RDR_ACTUATOR_HEATER ? rdr_tuner_custom : rdr_tuner_ferroelectric_custom)
+        .name;
 }
 
 const char *rdr_feedback_name(size_t index) {

@@ -13,14 +13,16 @@ static void every_tuner_runs_in_both_couplings(void **state) {
         const rdr_tuner_params tuner = {.kind = rdr_tuner_name(i / 2),
                                         .feed_forward.feedback = "thermo-optic"};
         const uint32_t parts = rdr_tuner_parts(&tuner);
-        if (strcmp(tuner.kind, "none") == 0) continue;
+        if (strcmp(tuner.kind, "none") == 0 || (parts & RDR_TUNER_FUNCTION)) continue;
         SIMULATE(SHORT_RUN, "--set", text_of("photonics.tuner.kind=%s", tuner.kind), "--set",
                  i % 2 ? "simulation.coupling=staged" : "simulation.coupling=closed", "--set",
-                 "photonics.tuner.ferroelectric.range=3 nm");
+                 "photonics.tuner.ferroelectric.range=3 nm", "--set",
+                 "photonics.tuner.transfer_function={domain: z, numerator: [1, 0], "
+                 "denominator: [1, -1]}");
         ASSERT(summary_number("iteration.slowdown") >= 1 &&
                summary_number("stalls.lock_losses") == 0);
         // The drift reaches 0.42 K/ms, which only the default slew rate cannot follow.
-        if (parts & (RDR_TUNER_LOOP | RDR_TUNER_WRITES))
+        if (parts & (RDR_TUNER_LOOP | RDR_TUNER_SAMPLER | RDR_TUNER_WRITES))
             ASSERT(summary_number("stalls.count") == 0);
         else if (parts & RDR_TUNER_SLEW)
             ASSERT(summary_number("stalls.count") > 0);

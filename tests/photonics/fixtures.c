@@ -35,6 +35,38 @@ rdr_photonics_params default_params(const char *tuner, double rate_k_per_s) {
                   .ferroelectric = {16, 1000e-12, 0.1, 10e-6, 5.4e-9, 65e-15, false, 0.0}}};
 }
 
+enum { INTEGRAL, PROPORTIONAL_GAIN, INTEGRAL_GAIN };
+
+static double pi_function(double time_s, const rdr_monitor *monitor, double *state, void *context) {
+    (void)time_s, (void)context;
+    const double integral_m =
+        state[INTEGRAL] + state[INTEGRAL_GAIN] * monitor->period_s * monitor->error_m;
+    const double drive_m = integral_m + state[PROPORTIONAL_GAIN] * monitor->error_m;
+    if (drive_m >= monitor->least_drive_m && drive_m <= monitor->most_drive_m)
+        state[INTEGRAL] = integral_m;
+    return drive_m;
+}
+
+void give_pi_law(rdr_tuner_params *tuner) {
+    static const double denominator[] = {1, -1};
+    static double numerator[2];
+    static rdr_controller controller = {.function = pi_function};
+    const rdr_loop_params *loop = &tuner->loop;
+    const double kp = loop->proportional_gain < 0 ? loop->integral_gain_per_s * loop->heater_lag_s
+                                                  : loop->proportional_gain;
+    numerator[0] = kp + loop->integral_gain_per_s * loop->sample_period_s;
+    numerator[1] = -kp;
+    controller.initial_state[PROPORTIONAL_GAIN] = kp;
+    controller.initial_state[INTEGRAL_GAIN] = loop->integral_gain_per_s;
+    tuner->transfer_function =
+        (rdr_transfer_function){{numerator, 2}, {denominator, 2}, RDR_DOMAIN_Z};
+    tuner->controller = &controller;
+}
+
+uint64_t seeds_for(const char *tuner, uint64_t all) {
+    return rdr_tuner_parts(&(rdr_tuner_params){.kind = tuner}) & RDR_TUNER_USERS_LAW ? 10 : all;
+}
+
 rdr_photonics_model *model_of(const rdr_photonics_params *params) {
     rdr_photonics_model *model = NULL;
     ASSERT_OK(rdr_photonics_model_create(params, NULL, &model, &test_error));
@@ -44,6 +76,7 @@ rdr_photonics_model *model_of(const rdr_photonics_params *params) {
 rdr_photonics_model *default_model(const char *tuner, double rate_k_per_s) {
     rdr_photonics_params params = default_params(tuner, rate_k_per_s);
     params.tuner.heater.bias_m = 1e6;
+    give_pi_law(&params.tuner);
     return model_of(&params);
 }
 

@@ -13,6 +13,12 @@
 
 /** Q = 8000 at 1550 nm, 80 pm/K and a budget of 10 %. */
 rdr_photonics_params default_params(const char *tuner, double rate_k_per_s);
+/** Gives the tuners that take a user's law the PI law of the `loop`. It holds until the next call.
+ */
+void give_pi_law(rdr_tuner_params *tuner);
+/** Of `all` seeds, how many a tuner is tried on. Those with a user's law share pi-sampled's code.
+ */
+uint64_t seeds_for(const char *tuner, uint64_t all);
 rdr_photonics_model *model_of(const rdr_photonics_params *params);
 /** Its heater has so much bias that it never saturates. */
 rdr_photonics_model *default_model(const char *tuner, double rate_k_per_s);

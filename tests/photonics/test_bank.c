@@ -163,7 +163,8 @@ static void a_coarse_step_moves_the_tuner_once(void **state) {
     rdr_photonics_model *model = default_model("thermo-optic", RATE_K_PER_S);
     rdr_bank *bank = bank_on(model, &heating_step);
     for (size_t i = 0; i < RDR_COUNT(steps); i++) {
-        rdr_bank_step(bank, rdr_ticks(steps[i].time_s), START_C + steps[i].rise_k);
+        ASSERT_OK(rdr_bank_step(bank, rdr_ticks(steps[i].time_s), START_C + steps[i].rise_k,
+                                &test_error));
         ASSERT(rdr_bank_time(bank) == rdr_ticks(steps[i].time_s));
         ASSERT_NEAR("detuning", rdr_bank_detuning_m(bank), 80e-12 * steps[i].residual_k, 1e-22);
         ASSERT(rdr_bank_capacity(bank) == steps[i].capacity);

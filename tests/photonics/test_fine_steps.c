@@ -45,11 +45,31 @@ static double design_k(const plain *model) {
     return model->params->ring.design_c - START_C;
 }
 
+/* By how much a modulator's own heat weakens the sensor's reading. */
+static double sensed_share(const plain *model) {
+    return 1 / (1 - model->self_heating_k * (line_at(model, 1e-6) - line_at(model, 0)) / 1e-6);
+}
+
+/* At a limit a transfer function goes on from the limited command; the others freeze. */
+static void take_sample(plain *model, int32_t step, double reading_k, double low_k, double high_k) {
+    const rdr_loop_params *loop = &model->params->tuner.loop;
+    if (!(model->parts & RDR_TUNER_SAMPLER) || step % steps_in(loop->sample_period_s)) return;
+    if (model->parts & RDR_TUNER_DITHER)
+        reading_k /= pow(1 + pow(2 * reading_k / model->linewidth_k, 2), 2);
+    reading_k *= sensed_share(model);
+    const double integral_k =
+        model->integral_k + loop->integral_gain_per_s * loop->sample_period_s * reading_k;
+    const double command_k = integral_k + loop->proportional_gain * reading_k;
+    model->command_k = clamp(command_k, low_k, high_k);
+    if (model->command_k == command_k)
+        model->integral_k = integral_k;
+    else if (model->parts & RDR_TUNER_TRANSFER_FUNCTION)
+        model->integral_k = model->command_k - loop->proportional_gain * reading_k;
+}
+
 static void move_heater(plain *model, int32_t step, double target_k, double before_k) {
     const rdr_tuner_params *tuner = &model->params->tuner;
     const rdr_loop_params *loop = &tuner->loop;
-    const double sensed =
-        1 / (1 - model->self_heating_k * (line_at(model, 1e-6) - line_at(model, 0)) / 1e-6);
     const double high_k = model->parts & RDR_TUNER_FEED_FORWARD
                               ? INFINITY
                               : design_k(model) + tuner->heater.bias_m / SILICON;
@@ -62,7 +82,8 @@ static void move_heater(plain *model, int32_t step, double target_k, double befo
         const double reach_k = tuner->rate_k_per_s * STEP_S;
         model->heater_k += clamp(target_k - model->heater_k, -reach_k, reach_k);
     } else if (!(model->parts & RDR_TUNER_SAMPLER)) {
-        const double error_k = sensed * (0.5 * (target_k + before_k) - model->heater_k);
+        const double error_k =
+            sensed_share(model) * (0.5 * (target_k + before_k) - model->heater_k);
         model->integral_k += loop->integral_gain_per_s * STEP_S * error_k;
         model->heater_k +=
             (loop->proportional_gain * error_k + model->integral_k - model->heater_k) * STEP_S /
@@ -74,16 +95,7 @@ static void move_heater(plain *model, int32_t step, double target_k, double befo
             (model->command_k - model->heater_k) * expm1(-STEP_S / loop->heater_lag_s);
     }
     model->heater_k = clamp(model->heater_k, low_k, high_k);
-    if (!(model->parts & RDR_TUNER_SAMPLER) || step % steps_in(loop->sample_period_s)) return;
-    double reading_k = target_k - model->heater_k;
-    if (model->parts & RDR_TUNER_DITHER)
-        reading_k /= pow(1 + pow(2 * reading_k / model->linewidth_k, 2), 2);
-    reading_k *= sensed;
-    const double integral_k =
-        model->integral_k + loop->integral_gain_per_s * loop->sample_period_s * reading_k;
-    const double command_k = integral_k + loop->proportional_gain * reading_k;
-    model->command_k = clamp(command_k, low_k, high_k);
-    if (model->command_k == command_k) model->integral_k = integral_k;
+    take_sample(model, step, target_k - model->heater_k, low_k, high_k);
 }
 
 static void react(plain *model, int32_t step, double residual_k) {
@@ -100,12 +112,15 @@ static void react(plain *model, int32_t step, double residual_k) {
     }
     const rdr_ferroelectric_params *film = &tuner->ferroelectric;
     const double level_k = film->range_m / SILICON / (film->states - 1);
-    if (!(model->parts & RDR_TUNER_WRITES) || model->write_ends > step ||
-        fabs(residual_k) <= (0.5 + film->dead_band) * level_k)
+    const int32_t below = (film->states - 1) / 2, above = film->states - 1 - below;
+    if (!(model->parts & RDR_TUNER_WRITES)) return;
+    take_sample(model, step, residual_k, -below * level_k, above * level_k);
+    const double wanted_k =
+        model->parts & RDR_TUNER_USERS_LAW ? model->command_k : model->ferroelectric_k + residual_k;
+    if (model->write_ends > step ||
+        fabs(wanted_k - model->ferroelectric_k) <= (0.5 + film->dead_band) * level_k)
         return;
-    const int32_t below = (film->states - 1) / 2;
-    const double level = clamp(round((model->ferroelectric_k + residual_k) / level_k), -below,
-                               film->states - 1 - below);
+    const double level = clamp(round(wanted_k / level_k), -below, above);
     if (level * level_k == model->ferroelectric_k) return;
     model->written_k = level * level_k;
     model->write_ends = step + steps_in(film->drive_s);
@@ -177,7 +192,7 @@ static rdr_photonics_params random_params(const char *kind, rdr_rng *rng) {
         rdr_rng_uniform(rng, 100.0, 600.0), rdr_rng_uniform(rng, 0.0, 0.3),
         rdr_rng_uniform(rng, 30e-6, 200e-6), 20e-6 * (double)rdr_rng_integer(rng, 1, 8), 0.0};
     tuner->feed_forward = (rdr_feed_forward_params){
-        rdr_feedback_name((size_t)rdr_rng_integer(rng, 0, 3)), rdr_rng_uniform(rng, 0.3, 1.2),
+        rdr_feedback_name((size_t)rdr_rng_integer(rng, 0, 5)), rdr_rng_uniform(rng, 0.3, 1.2),
         1e-3 * (double)rdr_rng_integer(rng, 0, 15)};
     tuner->ferroelectric.states = (int32_t)rdr_rng_integer(rng, 6, 20);
     tuner->ferroelectric.range_m = rdr_rng_uniform(rng, 300e-12, 1000e-12);
@@ -188,6 +203,7 @@ static rdr_photonics_params random_params(const char *kind, rdr_rng *rng) {
     if ((parts & RDR_TUNER_HEATER) && rdr_rng_integer(rng, 0, 2) == 0)
         tuner->lock_loss = (rdr_lock_loss_params){true, 0.4, 1e-3, 1e-4, 1e-3};
     vary_link(rng, &params);
+    give_pi_law(tuner);
     return params;
 }
 
@@ -282,7 +298,7 @@ static void every_tuner_matches_its_plain_model(void **state) {
     totals all = {0};
     for (size_t i = 0; rdr_tuner_name(i); i++) {
         totals sums = {0};
-        for (uint64_t seed = 1; seed <= 40; seed++)
+        for (uint64_t seed = 1; seed <= seeds_for(rdr_tuner_name(i), 40); seed++)
             compare(rdr_tuner_name(i), seed, fine, &sums);
         if (sums.apart > sums.checks / 500)
             FAIL("%s: apart at %d of %d checks", rdr_tuner_name(i), (int)sums.apart,

@@ -95,7 +95,7 @@ static void check_contract(const char *tuner, uint64_t seed) {
     if (info->never_stalls) ASSERT(whole.count == 0 && rdr_bank_detuning_m(bank) == 0.0);
 
     rdr_bank *stepped = bank_on(model, made.pieces);
-    rdr_bank_step(stepped, made.history.end, START_C + 1e3);
+    ASSERT_OK(rdr_bank_step(stepped, made.history.end, START_C + 1e3, &test_error));
     ASSERT(rdr_bank_capacity(stepped) ==
            (info->never_stalls || info->perfect_foresight ? 1.0 : 0.0));
     follow(bank, &made.pieces[made.history.count - 1],
@@ -110,7 +110,7 @@ static void check_contract(const char *tuner, uint64_t seed) {
 static void every_tuner_keeps_the_contract_wherever_calls_stop(void **state) {
     (void)state;
     for (size_t i = 0; rdr_tuner_name(i); i++)
-        for (uint64_t seed = 1; seed <= 200; seed++)
+        for (uint64_t seed = 1; seed <= seeds_for(rdr_tuner_name(i), 200); seed++)
             check_contract(rdr_tuner_name(i), seed);
 }
 

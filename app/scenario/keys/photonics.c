@@ -5,6 +5,7 @@
 #define TUNER(member) RDR_AT(photonics.tuner.member)
 
 RDR_NAMES(mode_name, "whole", "partial", "graded")
+RDR_NAMES(domain_name, "s", "z")
 
 static const char *without_rings(const rdr_settings *settings) {
     return rdr_modulator_resolve(&settings->photonics.link).rings ? NULL
@@ -21,7 +22,9 @@ static const char *without_rings(const rdr_settings *settings) {
 
 NEEDS(without_slew, RDR_TUNER_SLEW)
 NEEDS(without_heater, RDR_TUNER_HEATER)
-NEEDS(without_loop, RDR_TUNER_LOOP)
+NEEDS(without_loop, RDR_TUNER_LOOP | RDR_TUNER_SAMPLER)
+NEEDS(without_gains, RDR_TUNER_LOOP)
+NEEDS(without_transfer_function, RDR_TUNER_TRANSFER_FUNCTION)
 NEEDS(without_sampler, RDR_TUNER_SAMPLER)
 NEEDS(without_dither, RDR_TUNER_DITHER)
 NEEDS(without_feed_forward, RDR_TUNER_FEED_FORWARD)
@@ -73,15 +76,16 @@ static const rdr_key heater_keys[] = {
 static const rdr_key loop_keys[] = {
     {RDR_QUANTITY("integral_gain", FREQUENCY), TUNER(loop.integral_gain_per_s),
      .initial = "3.3 /ms", .least = "0.001 /ms", .most = "1e6 /ms", .assumed = true,
+     .idle = without_gains,
      RDR_PLAUSIBLE("0.25 /ms", "30 /ms",
                    "Assumed: the low end is near the wafer study's controller."),
      .help = "How fast the integral takes up the residual."},
     {RDR_QUANTITY("proportional_gain", NONE), TUNER(loop.proportional_gain), .absent_word = "auto",
-     .absent = -1, .least = "0", .most = "1e4", .assumed = true,
+     .absent = -1, .least = "0", .most = "1e4", .assumed = true, .idle = without_gains,
      RDR_PLAUSIBLE("0", "1", "Assumed."),
      .help = "`auto` is the integral gain times the heater's lag, which cancels that lag."},
     {RDR_QUANTITY("heater_lag", TIME), TUNER(loop.heater_lag_s), .initial = "10 us",
-     .least = "1 ns", .most = "1 s", .assumed = true,
+     .least = "1 ns", .most = "1 s", .assumed = true, .idle = without_heater,
      RDR_PLAUSIBLE(
          "4 us", "200 us",
          "Assumed: a metal heater settles in about 4 us, and an undercut one more slowly."),
@@ -94,6 +98,24 @@ static const rdr_key loop_keys[] = {
      .most = "100 nm", .assumed = true, .idle = without_dither,
      RDR_PLAUSIBLE(NULL, "5 pm", "Assumed."),
      .help = "The dither's amplitude, which comes out of the budget."},
+    {0},
+};
+
+static const rdr_key coefficient = {
+    .type = RDR_KEY_QUANTITY, .size = sizeof(double), .help = "A coefficient."};
+
+#define POLYNOMIAL(member) \
+    RDR_KEY(LIST, #member), \
+        RDR_ITEMS_AT(photonics.tuner.transfer_function.member.coefficients, \
+                     photonics.tuner.transfer_function.member.count), \
+        .item = &coefficient, .most_items = RDR_MAX_COEFFICIENTS
+
+static const rdr_key transfer_function_keys[] = {
+    {POLYNOMIAL(numerator), .help = "Its coefficients, the highest power's first."},
+    {POLYNOMIAL(denominator), .help = "Its coefficients, the highest power's first."},
+    {RDR_KEY(CHOICE, "domain"), TUNER(transfer_function.domain), .initial = "s",
+     .names = domain_name,
+     .help = "Their variable. A function of s, in 1/s, is discretised by Tustin's method."},
     {0},
 };
 
@@ -171,13 +193,17 @@ static const rdr_key tuner_keys[] = {
     {RDR_SECTION("heater", heater_keys), .idle = without_heater,
      .help = "Each ring's heater. Its shifts are as on silicon, 80 pm/K, and scale with the ring's "
              "drift."},
-    {RDR_SECTION("loop", loop_keys), .idle = without_loop, .help = "The PI tuners' controller."},
+    {RDR_SECTION("loop", loop_keys), .idle = without_loop,
+     .help = "The feedback loop of the PI, linear and custom tuners."},
+    {RDR_SECTION("transfer_function", transfer_function_keys), .idle = without_transfer_function,
+     .help = "The controller of the linear tuners, from the ring's error to the shift that it asks "
+             "for."},
     {RDR_SECTION("feed_forward", feed_forward_keys), .idle = without_feed_forward,
      .help = "The prediction of the feed-forward tuner."},
     {RDR_SECTION("lock_loss", lock_loss_keys), .idle = without_heater,
      .help = "Loss of lock and re-acquisition, for any tuner with a heater."},
     {RDR_SECTION("ferroelectric", ferroelectric_keys), .idle = without_ferroelectric,
-     .help = "The device of the ferroelectric-quantised, hybrid and trim-only tuners."},
+     .help = "The device of the tuners that write a ferroelectric with few levels."},
     {0},
 };
 
