@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { LANES = 8, VECTORS = 2, STRIP = LANES * VECTORS };
+enum { BLOCK = 4096 }; /* Numbers that stay in the cache while others pass. */
 /* With AVX2 a tile takes 8 of the 16 registers. One that takes all of them spills, at half the
  * speed. */
 enum { TILE_ROWS = 4, TILE_COLUMNS = 8 };
@@ -65,6 +66,25 @@ RDR_VECTORISED void rdr_multiply(double *result, const double *a, const double *
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
         result[i] = a[i] * b[i];
+}
+
+static size_t block_from(size_t first, size_t count) {
+    return first + BLOCK < count ? BLOCK : count - first;
+}
+
+void rdr_dots(double *dots, double *const *vectors, size_t vector_count, const double *other,
+              size_t count) {
+    memset(dots, 0, vector_count * sizeof *dots);
+    for (size_t at = 0; at < count; at += BLOCK)
+        for (size_t i = 0; i < vector_count; i++)
+            dots[i] += rdr_dot(&vectors[i][at], &other[at], block_from(at, count));
+}
+
+void rdr_add_combination(double *sum, const double *scales, double *const *vectors,
+                         size_t vector_count, size_t count) {
+    for (size_t at = 0; at < count; at += BLOCK)
+        for (size_t i = 0; i < vector_count; i++)
+            rdr_add_scaled(&sum[at], scales[i], &vectors[i][at], block_from(at, count));
 }
 
 /** One tile of a product, summed in registers. */

@@ -42,6 +42,13 @@ void rdr_blend(double *result, double a_scale, const double *a, double b_scale, 
                size_t count);
 void rdr_multiply(double *result, const double *a, const double *b, size_t count);
 
+/* These two read each of `vector_count` long vectors once, and the other vector once too. */
+/** dots[i] is the product of vectors[i] and `other`. */
+void rdr_dots(double *dots, double *const *vectors, size_t vector_count, const double *other,
+              size_t count);
+void rdr_add_combination(double *sum, const double *scales, double *const *vectors,
+                         size_t vector_count, size_t count);
+
 /** result[rows][columns] = a[rows][inner] b[inner][columns]. GSL's own BLAS is unblocked, and a
  *  tuned one gives bits that depend on the processor. */
 void rdr_matrix_product(double *result, const double *a, const double *b, size_t rows, size_t inner,

@@ -69,7 +69,7 @@ static rdr_status reduce_on_mesh(rdr_thermal_model *model, rdr_error *err) {
         status = rdr_volumes_build(package, &model->plan.resolution, &volumes, err);
     if (status == RDR_OK) status = rdr_volumes_unpowered_probes(&volumes, model->unpowered_c, err);
     if (status == RDR_OK && !rdr_package_is_uniform(package)) {
-        status = rdr_project(&volumes, &projection, err);
+        status = rdr_project(&volumes, &model->plan.resolution, &projection, err);
         if (status == RDR_OK)
             status = rdr_reduced_fit(&projection.responses, &model->arena, &model->reduced, err);
         model->reduced.projection_error = projection.error;

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Raise it with any change to the file, or to the numbers that a package leads to. */
-enum { FORMAT = 2 };
+enum { FORMAT = 3 };
 
 typedef struct {
     uint64_t name, check;

@@ -16,7 +16,7 @@ static void add_patch(const rdr_mesh *mesh, const rdr_patch *patch, const rdr_co
         for (size_t i = 0; i < under->count[0]; i++) {
             const size_t x = under->first[0] + i, y = under->first[1] + j;
             const size_t cell = y * mesh->cells[0] + x;
-            const double share = rdr_area_m2(patch->span) * under->share[0][i] *
+            const double share = rdr_area_m2(patch->span) / mesh->copies * under->share[0][i] *
                                  under->share[1][j] /
                                  (rdr_mesh_width_m(mesh, 0, x) * rdr_mesh_width_m(mesh, 1, y));
             const double taken = fmin(share, open[cell]);

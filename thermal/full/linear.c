@@ -2,7 +2,11 @@
 
 #include "thermal/kernels.h"
 
+#include <omp.h>
 #include <string.h>
+
+/* Cells times threads. A thread takes about 300 bytes a cell. */
+static const double MAX_CELLS_AT_ONCE = 1.2e7;
 
 static int multiply(void *context, N_Vector u, N_Vector result) {
     const rdr_linear *linear = context;
@@ -62,6 +66,12 @@ rdr_status rdr_linear_solve(rdr_linear *linear, double shift_per_s, double *b, d
     return rdr_fail(err, RDR_ESOLVER,
                     "the full thermal model does not converge; check thermal.layers, the cooling "
                     "and the power for extreme values");
+}
+
+int rdr_solving_threads(size_t cells, size_t problems) {
+    if (cells < 5000) return 1;
+    const double most = fmin((double)problems, MAX_CELLS_AT_ONCE / (double)cells);
+    return (int)fmax(1.0, fmin(omp_get_max_threads(), most));
 }
 
 rdr_status rdr_volumes_build(const rdr_package *package, const rdr_resolution *resolution,

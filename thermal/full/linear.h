@@ -23,6 +23,9 @@ void rdr_linear_clear(rdr_linear *linear);
 rdr_status rdr_linear_solve(rdr_linear *linear, double shift_per_s, double *b, double tolerance,
                             double *u, rdr_error *err);
 
+/** How many threads may each take some of these problems, on meshes of so many cells. */
+int rdr_solving_threads(size_t cells, size_t problems);
+
 #define RDR_STEADY_TOLERANCE 1e-8
 
 /** The rate at which the steady state `u` under `b` is approached; 0 if it is nil. */

@@ -1,5 +1,6 @@
 #include "thermal/full/mesh.h"
 
+#include <glib.h>
 #include <string.h>
 
 /* Past this many lines on an axis, near ones merge, and the edges that lose theirs cut cells. */
@@ -127,9 +128,21 @@ static void build_uniform(const rdr_package *package, int axis, rdr_arena *arena
         edges_m[i] = package->size_m[axis] * ((double)i / (double)cells);
 }
 
+/** Only if its lines are symmetric and one lies on the mirror, so that no temperature changes. */
+static void halve(rdr_mesh *mesh, int axis) {
+    const size_t cells = mesh->cells[axis];
+    const double *edges_m = mesh->edges_m[axis];
+    if (cells % 2 != 0) return;
+    for (size_t i = 0; i <= cells / 2; i++)
+        if (fabs((edges_m[i] + edges_m[cells - i]) / edges_m[cells] - 1) > 1e-12) return;
+    mesh->cells[axis] /= 2;
+    mesh->is_halved[axis] = true;
+    mesh->copies *= 2;
+}
+
 rdr_status rdr_mesh_build(const rdr_package *package, const rdr_resolution *resolution,
                           rdr_arena *arena, rdr_mesh *mesh, rdr_error *err) {
-    *mesh = (rdr_mesh){0};
+    *mesh = (rdr_mesh){.copies = 1};
     for (int axis = 0; axis < RDR_AXES; axis++)
         if (package->grid[axis] > 0)
             build_uniform(package, axis, arena, mesh);
@@ -146,32 +159,39 @@ rdr_status rdr_mesh_build(const rdr_package *package, const rdr_resolution *reso
             mesh->layer[z] = i;
             edges_m[z + 1] = edges_m[z] + package->layers[i].thickness_m / resolution->cells[i];
         }
+    for (int axis = 0; axis < RDR_AXES; axis++)
+        if (resolution->mirrors & (1 << axis)) halve(mesh, axis);
     mesh->plane = mesh->cells[0] * mesh->cells[1];
     mesh->count = mesh->plane * depth;
     return RDR_OK;
+}
+
+static bool cover_axis(const rdr_mesh *mesh, int axis, rdr_extent span, rdr_arena *arena,
+                       rdr_covered_cells *footprint) {
+    const double *edges_m = mesh->edges_m[axis];
+    const size_t kept = mesh->cells[axis], all = mesh->is_halved[axis] ? 2 * kept : kept;
+    size_t first = 0;
+    while (first + 1 < all && edges_m[first + 1] <= span.low_m)
+        first++;
+    size_t end = first + 1;
+    while (end < all && edges_m[end] < span.high_m)
+        end++;
+    const size_t low = end > kept ? MIN(first, all - end) : first;
+    footprint->first[axis] = low;
+    footprint->count[axis] = (first < kept ? MIN(end, kept) : all - first) - low;
+    double *share = footprint->share[axis] = RDR_NEW(arena, double, footprint->count[axis]);
+    for (size_t i = first; share && i < end; i++)
+        share[(i < kept ? i : all - 1 - i) - low] +=
+            ((i + 1 == end ? span.high_m : edges_m[i + 1]) -
+             (i == first ? span.low_m : edges_m[i])) /
+            (span.high_m - span.low_m);
+    return share != NULL;
 }
 
 bool rdr_mesh_cover(const rdr_mesh *mesh, const rdr_region *region, rdr_arena *arena,
                     rdr_covered_cells *footprint) {
     footprint->first[RDR_Z] = mesh->first_cell[region->layer];
     footprint->count[RDR_Z] = mesh->first_cell[region->layer + 1] - footprint->first[RDR_Z];
-    for (int axis = 0; axis < RDR_AXES; axis++) {
-        const double *edges_m = mesh->edges_m[axis];
-        const rdr_extent span = region->span[axis];
-        size_t first = 0;
-        while (first + 1 < mesh->cells[axis] && edges_m[first + 1] <= span.low_m)
-            first++;
-        size_t end = first + 1;
-        while (end < mesh->cells[axis] && edges_m[end] < span.high_m)
-            end++;
-        double *share = footprint->share[axis] = RDR_NEW(arena, double, end - first);
-        if (!share) return false;
-        footprint->first[axis] = first;
-        footprint->count[axis] = end - first;
-        for (size_t i = first; i < end; i++)
-            share[i - first] = ((i + 1 == end ? span.high_m : edges_m[i + 1]) -
-                                (i == first ? span.low_m : edges_m[i])) /
-                               (span.high_m - span.low_m);
-    }
-    return true;
+    return cover_axis(mesh, 0, region->span[0], arena, footprint) &&
+           cover_axis(mesh, 1, region->span[1], arena, footprint);
 }

@@ -2,7 +2,7 @@
 #ifndef RDR_THERMAL_FULL_MESH_H
 #define RDR_THERMAL_FULL_MESH_H
 
-#include "thermal/package/package.h"
+#include "thermal/package/symmetry.h"
 
 enum { RDR_Z = RDR_AXES, RDR_DIMENSIONS };
 enum { RDR_MAX_MESH_CELLS = 40000000 };
@@ -11,6 +11,8 @@ typedef struct {
     /** An automatic axis has this many cells for each of its coarsest grading's. */
     int32_t lateral;
     int32_t cells[RDR_MAX_LAYERS]; /**< Through each layer. */
+    /** If the temperatures are symmetric in these, the mesh may stop at them. */
+    rdr_mirrors mirrors;
 } rdr_resolution;
 
 typedef struct {
@@ -18,6 +20,8 @@ typedef struct {
     double *edges_m[RDR_DIMENSIONS];
     int32_t *layer;                        /**< Of each cell in z. */
     size_t first_cell[RDR_MAX_LAYERS + 1]; /**< Of each layer, and past the last. */
+    bool is_halved[RDR_AXES];              /**< Such an axis has the edges of its other half too. */
+    double copies;                         /**< Of the mesh that make up the package: 1, 2 or 4. */
 } rdr_mesh;
 
 /** Takes memory for the axes only. An axis without a uniform grid gets lines on the edges of the
@@ -29,7 +33,7 @@ static inline double rdr_mesh_width_m(const rdr_mesh *mesh, int axis, size_t cel
     return mesh->edges_m[axis][cell + 1] - mesh->edges_m[axis][cell];
 }
 
-/** The cells under a region, and each one's share of it. */
+/** The cells under a region or under its mirror images, and each one's share of it. */
 typedef struct {
     size_t first[RDR_DIMENSIONS], count[RDR_DIMENSIONS];
     double *share[RDR_AXES]; /**< From `first`. Each axis sums to 1. */

@@ -3,13 +3,10 @@
 #include "thermal/full/subspace.h"
 #include "thermal/kernels.h"
 
-#include <omp.h>
 #include <string.h>
 
 /* Probes times inputs. The fit takes about 5 kB for each. */
 enum { MAX_PAIRS = 300000 };
-/* Cells times threads. A thread takes about 300 bytes a cell. */
-static const double MAX_CELLS_AT_ONCE = 1.2e7;
 static const double FIT_AIM_K = 0.008;
 
 static void sample_drive(const rdr_responses *responses, const rdr_poles *poles,
@@ -57,41 +54,108 @@ static bool feeds_tuners(const void *source, size_t row) {
            (row + 1) % responses->drive_count != 0;
 }
 
-static int useful_threads(size_t cells, size_t drives) {
-    if (cells < 5000) return 1;
-    const double most = fmin((double)drives, MAX_CELLS_AT_ONCE / (double)cells);
-    return (int)fmax(1.0, fmin(omp_get_max_threads(), most));
+/** A drive that is no mirror image of another, and the least part of the package that it needs. */
+typedef struct {
+    size_t drive;
+    const rdr_volumes *volumes;
+    bool measures_error;
+    double error;
+} task;
+
+typedef struct {
+    const rdr_volumes *whole;
+    rdr_resolution resolution;
+    rdr_volumes parts[RDR_MIRROR_SETS];
+    double *power_w; /**< [drive], all zero between uses. */
+    task *tasks;
+    size_t count;
+} task_list;
+
+static rdr_status add_task(task_list *list, size_t drive, rdr_error *err) {
+    const rdr_package *package = list->whole->system.package;
+    list->power_w[drive] = 1.0;
+    const rdr_mirrors mirrors = list->resolution.mirrors =
+        rdr_package_mirrors(package, list->power_w, list->power_w[package->input_count]);
+    list->power_w[drive] = 0.0;
+    rdr_volumes *part = &list->parts[mirrors];
+    list->tasks[list->count++] = (task){drive, mirrors ? part : list->whole,
+                                        drive == 0 || drive == (size_t)package->input_count, 0.0};
+    return mirrors && !part->system.package
+               ? rdr_volumes_build(package, &list->resolution, part, err)
+               : RDR_OK;
 }
 
-/** If several drives fail it reports the first, so that threads do not change the message. */
-static rdr_status project_drives(const rdr_volumes *volumes, rdr_projection *projection,
-                                 rdr_error *err) {
-    const size_t drives = projection->responses.drive_count;
-    size_t first_failed = drives;
+static rdr_status do_task(task *own, rdr_subspace *space, rdr_poles *poles, rdr_error *err) {
+    if (space->system != &own->volumes->system) {
+        rdr_subspace_clear(space);
+        RDR_TRY(rdr_subspace_init(space, own->volumes, err));
+    }
+    return rdr_subspace_project(space, own->drive, &poles[own->drive],
+                                own->measures_error ? &own->error : NULL, err);
+}
+
+/** If several fail it reports the first, so that threads do not change the message. */
+static rdr_status do_tasks(const task_list *list, rdr_projection *projection, rdr_error *err) {
+    size_t first_failed = list->count;
     rdr_status result = RDR_OK;
-    double errors[2] = {0.0};
-#pragma omp parallel num_threads(useful_threads(volumes->system.mesh.count, drives))
+#pragma omp parallel num_threads(rdr_solving_threads(list->whole->system.mesh.count, list->count))
     {
         rdr_subspace space = {0};
         rdr_error own;
-        rdr_status status = rdr_subspace_init(&space, volumes, &own);
+        rdr_status status = RDR_OK;
 #pragma omp for schedule(dynamic)
-        for (size_t drive = 0; drive < drives; drive++) {
-            double *error = drive == 0 ? &errors[0] : drive + 1 == drives ? &errors[1] : NULL;
+        for (size_t i = 0; i < list->count; i++) {
             if (status == RDR_OK)
-                status =
-                    rdr_subspace_project(&space, drive, &projection->poles[drive], error, &own);
+                status = do_task(&list->tasks[i], &space, projection->poles, &own);
 #pragma omp critical(rdr_thermal_projection)
-            if (status != RDR_OK && drive < first_failed) {
-                first_failed = drive;
+            if (status != RDR_OK && i < first_failed) {
+                first_failed = i;
                 result = status;
                 *err = own;
             }
         }
         rdr_subspace_clear(&space);
     }
-    projection->error = fmax(errors[0], errors[1]);
+    for (size_t i = 0; i < list->count; i++)
+        projection->error = fmax(projection->error, list->tasks[i].error);
     return result;
+}
+
+static void mirror_poles(const rdr_mirror_image *image, rdr_projection *projection,
+                         rdr_poles *poles) {
+    const rdr_poles *original = &projection->poles[image->original];
+    if (original == poles) return;
+    double complex *residue = poles->residue;
+    *poles = *original;
+    poles->residue = residue;
+    for (size_t sensor = 0; sensor < projection->responses.sensor_count; sensor++) {
+        const size_t like =
+            sensor < projection->responses.probe_count ? (size_t)image->probes[sensor] : sensor;
+        memcpy(&residue[sensor * RDR_MAX_ORDER], &original->residue[like * RDR_MAX_ORDER],
+               RDR_MAX_ORDER * sizeof *residue);
+    }
+}
+
+static rdr_status project_drives(const rdr_volumes *volumes, const rdr_resolution *resolution,
+                                 rdr_projection *projection, rdr_error *err) {
+    const rdr_package *package = volumes->system.package;
+    const size_t inputs = (size_t)package->input_count;
+    rdr_arena *arena = &projection->arena;
+    const rdr_mirror_image *images = rdr_package_mirror_images(package, arena);
+    task_list list = {.whole = volumes,
+                      .resolution = *resolution,
+                      .power_w = RDR_NEW(arena, double, inputs + 1),
+                      .tasks = RDR_NEW(arena, task, inputs + 1)};
+    rdr_status status = arena->failed ? rdr_out_of_memory(err) : RDR_OK;
+    for (size_t drive = 0; status == RDR_OK && drive <= inputs; drive++)
+        if (drive == inputs || (size_t)images[drive].original == drive)
+            status = add_task(&list, drive, err);
+    if (status == RDR_OK) status = do_tasks(&list, projection, err);
+    for (size_t input = 0; status == RDR_OK && input < inputs; input++)
+        mirror_poles(&images[input], projection, &projection->poles[input]);
+    for (size_t i = 0; i < RDR_MIRROR_SETS; i++)
+        rdr_volumes_clear(&list.parts[i]);
+    return status;
 }
 
 static double highest_rise_k(const rdr_projection *projection, const rdr_package *package) {
@@ -130,7 +194,8 @@ static void finish(rdr_projection *projection, const rdr_system *system, double 
     responses->aim = FIT_AIM_K / fmax(highest_rise_k(projection, system->package), FIT_AIM_K);
 }
 
-rdr_status rdr_project(const rdr_volumes *volumes, rdr_projection *projection, rdr_error *err) {
+rdr_status rdr_project(const rdr_volumes *volumes, const rdr_resolution *resolution,
+                       rdr_projection *projection, rdr_error *err) {
     const rdr_package *package = volumes->system.package;
     const size_t sensors = volumes->system.sensor_count, drives = (size_t)package->input_count + 1;
     if ((int64_t)package->probe_count * package->input_count > MAX_PAIRS)
@@ -152,7 +217,7 @@ rdr_status rdr_project(const rdr_volumes *volumes, rdr_projection *projection, r
     for (size_t drive = 0; !arena->failed && drive < drives; drive++)
         projection->poles[drive].residue = RDR_NEW(arena, double complex, sensors *RDR_MAX_ORDER);
     if (arena->failed) return rdr_out_of_memory(err);
-    RDR_TRY(project_drives(volumes, projection, err));
+    RDR_TRY(project_drives(volumes, resolution, projection, err));
     finish(projection, &volumes->system, outflow_w);
     return RDR_OK;
 }

@@ -12,7 +12,9 @@ typedef struct {
     double error;            /**< Measured for the first and last drives, against their rise. */
 } rdr_projection;
 
-/** Drives are projected each alone, on as many threads as there are. */
-rdr_status rdr_project(const rdr_volumes *volumes, rdr_projection *projection, rdr_error *err);
+/** Drives are projected each alone, on as many threads as there are, and mirror images only once.
+ *  `volumes` are those of the whole package, at `resolution`. */
+rdr_status rdr_project(const rdr_volumes *volumes, const rdr_resolution *resolution,
+                       rdr_projection *projection, rdr_error *err);
 
 #endif

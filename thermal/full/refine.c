@@ -25,12 +25,10 @@ static size_t reading_count(const refinement *self) {
     return self->patterns * self->shifts * self->probes;
 }
 
-static rdr_status read_pattern(refinement *self, rdr_volumes *volumes, size_t pattern,
-                               double *readings, rdr_error *err) {
+static rdr_status read_shifts(refinement *self, rdr_volumes *volumes, const double *power_w,
+                              double *readings, rdr_error *err) {
     const size_t cells = volumes->system.mesh.count;
-    if (pattern == 0) RDR_TRY(rdr_volumes_unpowered_probes(volumes, readings, err));
-    rdr_system_heat(&volumes->system, &self->power_w[pattern * (size_t)self->package.input_count],
-                    1.0, volumes->b);
+    rdr_system_heat(&volumes->system, power_w, 1.0, volumes->b);
     for (size_t shift = 0; shift < SHIFTS && shift < self->shifts; shift++) {
         RDR_TRY(rdr_linear_solve(&volumes->linear, SHIFT_IN_SLOW_RATES[shift] * self->slow_per_s,
                                  volumes->b, SOLVE_TOLERANCE, volumes->u, err));
@@ -43,13 +41,15 @@ static rdr_status read_pattern(refinement *self, rdr_volumes *volumes, size_t pa
     return RDR_OK;
 }
 
-static rdr_status read_probes(refinement *self, const rdr_resolution *resolution, double *readings,
-                              rdr_error *err) {
+static rdr_status read_pattern(refinement *self, rdr_resolution resolution, size_t pattern,
+                               double *readings, rdr_error *err) {
+    const double *power_w = &self->power_w[pattern * (size_t)self->package.input_count];
     rdr_volumes volumes = {0};
-    memset(readings, 0, reading_count(self) * sizeof *readings);
-    rdr_status status = rdr_volumes_build(&self->package, resolution, &volumes, err);
-    for (size_t i = 0; status == RDR_OK && i < self->patterns; i++)
-        status = read_pattern(self, &volumes, i, &readings[i * self->shifts * self->probes], err);
+    resolution.mirrors = rdr_package_mirrors(&self->package, power_w, 1.0);
+    rdr_status status = rdr_volumes_build(&self->package, &resolution, &volumes, err);
+    if (status == RDR_OK && pattern == 0)
+        status = rdr_volumes_unpowered_probes(&volumes, readings, err);
+    if (status == RDR_OK) status = read_shifts(self, &volumes, power_w, readings, err);
     rdr_volumes_clear(&volumes);
     return status;
 }
@@ -63,6 +63,31 @@ static rdr_status count_cells(const rdr_package *package, const rdr_resolution *
         cells[axis] = (int32_t)mesh.cells[axis];
     rdr_arena_clear(&arena);
     return status;
+}
+
+/** The very first solution gives the shifts, which the others must wait for. */
+static int useful_threads(const refinement *self, const int32_t cells[RDR_DIMENSIONS]) {
+    return rdr_solving_threads((size_t)cells[0] * (size_t)cells[1] * (size_t)cells[RDR_Z],
+                               self->slow_per_s == 0.0 ? 1 : self->patterns);
+}
+
+static rdr_status read_probes(refinement *self, const rdr_resolution *resolution, double *readings,
+                              rdr_error *err) {
+    int32_t cells[RDR_DIMENSIONS];
+    RDR_TRY(count_cells(&self->package, resolution, cells, err));
+    memset(readings, 0, reading_count(self) * sizeof *readings);
+    rdr_status status[PATTERNS] = {RDR_OK};
+    rdr_error errors[PATTERNS];
+#pragma omp parallel for num_threads(useful_threads(self, cells))
+    for (size_t i = 0; i < self->patterns; i++)
+        status[i] = read_pattern(self, *resolution, i, &readings[i * self->shifts * self->probes],
+                                 &errors[i]);
+    for (size_t i = 0; i < PATTERNS; i++)
+        if (status[i] != RDR_OK) {
+            *err = errors[i];
+            return status[i];
+        }
+    return RDR_OK;
 }
 
 /** What each layer's cells add to each reading's error, times their count squared. */

@@ -28,6 +28,7 @@ rdr_status rdr_subspace_init(rdr_subspace *space, const rdr_volumes *volumes, rd
 void rdr_subspace_clear(rdr_subspace *space) {
     rdr_linear_clear(&space->linear);
     rdr_arena_clear(&space->arena);
+    *space = (rdr_subspace){0};
 }
 
 /** Leaves in `vector` what is new in it, and returns the length of that; 0 if it is only rounding.
@@ -38,9 +39,10 @@ static double orthogonalise(const rdr_subspace *space, double *vector) {
     double length = first;
     for (int pass = 0; pass < 2; pass++) {
         const double before = length;
-        for (size_t i = 0; i < space->order; i++)
-            rdr_add_scaled(vector, -rdr_dot(space->vectors[i], vector, count), space->vectors[i],
-                           count);
+        double known[RDR_MAX_ORDER];
+        rdr_dots(known, space->vectors, space->order, vector, count);
+        rdr_set_scaled(known, -1.0, known, space->order);
+        rdr_add_combination(vector, known, space->vectors, space->order, count);
         length = sqrt(rdr_dot(vector, vector, count));
         if (length > 0.01 * before) break;
     }
@@ -61,11 +63,11 @@ static rdr_status add_vector(rdr_subspace *space, const double *candidate, rdr_e
     if (length == 0.0) return RDR_OK;
     rdr_set_scaled(vector, 1.0 / length, vector, count);
     rdr_system_apply(system, 1.0, 0.0, vector, NULL, space->images[last]);
-    for (size_t i = 0; i <= last; i++) {
-        space->matrix[i][last] = rdr_dot(space->vectors[i], space->images[last], count);
-        space->matrix[last][i] = system->is_symmetric ? space->matrix[i][last]
-                                                      : rdr_dot(vector, space->images[i], count);
-    }
+    double column[RDR_MAX_ORDER];
+    rdr_dots(column, space->vectors, last + 1, space->images[last], count);
+    for (size_t i = 0; i <= last; i++)
+        space->matrix[i][last] = space->matrix[last][i] = column[i];
+    if (!system->is_symmetric) rdr_dots(space->matrix[last], space->images, last, vector, count);
     space->drive[last] = rdr_dot(vector, space->b, count);
     rdr_system_sense(system, vector, &space->sensed[last * system->sensor_count]);
     space->order++;
@@ -93,8 +95,7 @@ static void guess(rdr_subspace *space, double shift_per_s) {
     gsl_linalg_LU_decomp(&matrix.matrix, &permutation, &sign);
     gsl_linalg_LU_svx(&matrix.matrix, &permutation, &weights.vector);
     rdr_set_scaled(space->u, weight[0], space->vectors[0], count);
-    for (size_t i = 1; i < space->order; i++)
-        rdr_add_scaled(space->u, weight[i], space->vectors[i], count);
+    rdr_add_combination(space->u, weight + 1, space->vectors + 1, space->order - 1, count);
 }
 
 /** Returns the residual of the projected model's answer, relative to b. */

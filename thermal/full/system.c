@@ -107,7 +107,8 @@ void rdr_system_heat(const rdr_system *system, const double *power_w, double con
     for (int32_t i = 0; i < package->block_count; i++) {
         const rdr_block *block = &package->blocks[i];
         const rdr_covered_cells *under = &system->blocks[i];
-        const double slice_w = rdr_block_w(block, power_w, constant) / (double)under->count[RDR_Z];
+        const double slice_w = rdr_block_w(block, power_w, constant) /
+                               ((double)under->count[RDR_Z] * system->mesh.copies);
         for (size_t z = 0; slice_w != 0.0 && z < under->count[RDR_Z]; z++)
             for (size_t y = 0; y < under->count[1]; y++)
                 rdr_add_scaled(&b[row_start(&system->mesh, under, y, z)],
@@ -136,6 +137,7 @@ void rdr_system_sense(const rdr_system *system, const double *u, double *sensors
     sensors[probes + RDR_SENSOR_OUTFLOW] = 0.0;
     for (size_t i = 0; i < RDR_FACES; i++)
         sensors[probes + RDR_SENSOR_OUTFLOW] +=
-            pass_coolant(system, &system->faces[i], u, 0.0, 0.0, NULL);
-    sensors[probes + RDR_SENSOR_STORED] = rdr_dot(system->root_capacity, u, system->mesh.count);
+            system->mesh.copies * pass_coolant(system, &system->faces[i], u, 0.0, 0.0, NULL);
+    sensors[probes + RDR_SENSOR_STORED] =
+        system->mesh.copies * rdr_dot(system->root_capacity, u, system->mesh.count);
 }

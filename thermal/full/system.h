@@ -31,7 +31,7 @@ typedef struct {
     rdr_column column; /**< The nearest stack of uniform layers. */
     size_t sensor_count;
     bool is_symmetric;
-    double capacity_j_per_k, cooling_w_per_k; /**< Of the whole package. */
+    double capacity_j_per_k, cooling_w_per_k; /**< Of the whole mesh. */
     double lateral_per_s; /**< The fastest rate at which a column of cells loses heat sideways. */
 } rdr_system;
 
