@@ -1,7 +1,8 @@
 /* Levenberg-Marquardt on the logarithms of the constants. A row's residual is the logarithm of
  * predicted over measured time, softened so that a stray row counts by its error and not by the
  * square; every group of rows weighs the same. One more residual for each constant ties it to its
- * starting value. Each evaluation simulates every row, and a Jacobian costs one per constant. */
+ * starting value. Each evaluation simulates every row, and the slopes cost one per constant, so
+ * they are measured again only when the steps that reuse them gain no more. */
 #include "app/command/validate/software_fit.h"
 
 #include "app/command/validate/step_scores.h"
@@ -12,10 +13,10 @@
 
 // NOLINTBEGIN(clang-analyzer-unix.Malloc): it does not see that g_autofree frees.
 
-enum { CONSTANTS = RDR_SOFTWARE_CONSTANTS, MAX_ITERATIONS = 12, MAX_GROUP_ROWS = 64 };
+enum { CONSTANTS = RDR_SOFTWARE_CONSTANTS, MAX_STEPS = 12, MAX_ROUNDS = 6, MAX_GROUP_ROWS = 64 };
 /** How far the same plan moves from one software release to the next. */
 static const double NOISE = 0.04;
-static const double DIFFERENCE_STEP = 0.05;
+static const double DIFFERENCE_STEP = 0.05, CLEARLY_BETTER = 0.9;
 
 /* How far each logarithm is expected to differ between stacks, and the most that the key takes. A
  * host's time has no slope while the GPU hides it, so the fit first tries it `leap` times as long.
@@ -42,7 +43,8 @@ typedef struct {
     double *errors;              /* Logarithms, where the residuals were last evaluated. */
     size_t *numbers;             /* Of `rows`, among all. */
     double (*slopes)[CONSTANTS]; /* Of the errors, by those numbers. */
-    bool refits;                 /* The slopes stay as the fit to all rows left them. */
+    bool has_slopes;
+    double misfit; /* Where the last descent ended. */
     rdr_status status;
     rdr_error *err;
 } problem;
@@ -98,15 +100,16 @@ static int jacobian(const gsl_vector *x, void *context, gsl_matrix *j) {
         memcpy(position, x->data, sizeof position);
         const double step = DIFFERENCE_STEP / ranges[k].spread;
         position[k] -= step;
-        if (!p->refits && !evaluate(p, position, moved)) return GSL_EFAILED;
+        if (!p->has_slopes && !evaluate(p, position, moved)) return GSL_EFAILED;
         for (size_t i = 0; i < p->count; i++) {
             double *slope = &p->slopes[p->numbers[i]][k];
-            if (!p->refits) *slope = (p->errors[i] - moved[i]) / step;
+            if (!p->has_slopes) *slope = (p->errors[i] - moved[i]) / step;
             gsl_matrix_set(j, i, k,
                            p->weights[i] * softened_slope(p->errors[i] / NOISE) * *slope / NOISE);
         }
         gsl_matrix_set(j, p->count + k, k, 1);
     }
+    p->has_slopes = true;
     return GSL_SUCCESS;
 }
 
@@ -127,9 +130,10 @@ static double misfit(problem *p, double *position) {
     return residuals(&x.vector, p, &f.vector) == GSL_SUCCESS ? gsl_blas_dnrm2(&f.vector) : INFINITY;
 }
 
-static void take_leaps(problem *p, double *position) {
-    weigh(p);
-    double least = misfit(p, position);
+/* False if none helps. */
+static bool take_leaps(problem *p, double *position) {
+    const double before = misfit(p, position);
+    double least = before;
     for (size_t k = 0; k < CONSTANTS; k++) {
         if (ranges[k].leap == 0) continue;
         position[k] = log(ranges[k].leap) / ranges[k].spread;
@@ -139,12 +143,11 @@ static void take_leaps(problem *p, double *position) {
         else
             position[k] = 0;
     }
+    return least < before;
 }
 
-/* Moves `position` downhill until a step gains little. A refit's steps are cheap, and it goes
- * further. */
+/* Moves `position` downhill on one set of slopes, until a step gains little. */
 static rdr_status descend(problem *p, double *position) {
-    weigh(p);
     gsl_multifit_nlinear_parameters method = gsl_multifit_nlinear_default_parameters();
     method.scale = gsl_multifit_nlinear_scale_levenberg;
     gsl_multifit_nlinear_fdf model = {
@@ -154,14 +157,46 @@ static rdr_status descend(problem *p, double *position) {
     if (!work) return rdr_out_of_memory(p->err);
     const gsl_vector_view start = gsl_vector_view_array(position, CONSTANTS);
     bool goes_on = gsl_multifit_nlinear_init(&start.vector, &model, work) == GSL_SUCCESS;
-    for (int32_t i = 0; goes_on && i < MAX_ITERATIONS; i++) {
+    for (int32_t i = 0; goes_on && i < MAX_STEPS; i++) {
         const double before = gsl_blas_dnrm2(work->f);
         goes_on = gsl_multifit_nlinear_iterate(work) == GSL_SUCCESS &&
-                  gsl_blas_dnrm2(work->f) < (p->refits ? 0.999 : 0.99) * before;
+                  gsl_blas_dnrm2(work->f) < 0.999 * before;
     }
     memcpy(position, work->x->data, CONSTANTS * sizeof *position);
+    p->misfit = gsl_blas_dnrm2(work->f);
     gsl_multifit_nlinear_free(work);
     return p->status;
+}
+
+static rdr_status descend_afresh(problem *p, double *position) {
+    p->has_slopes = false;
+    return descend(p, position);
+}
+
+/* Where the start is too fast for any reason, a leap helps at first. It blames the host, however,
+ * which predicts other models badly if that is wrong. So it must clearly beat the fit without. */
+static rdr_status take_first_round(problem *p, double *position) {
+    double leapt[CONSTANTS] = {0};
+    RDR_TRY(descend_afresh(p, position));
+    if (!take_leaps(p, leapt)) return p->status;
+    const double plain = p->misfit;
+    RDR_TRY(descend_afresh(p, leapt));
+    if (p->misfit < CLEARLY_BETTER * plain)
+        memcpy(position, leapt, sizeof leapt);
+    else
+        p->misfit = plain;
+    return RDR_OK;
+}
+
+/* A time has kinks, so one step that gains little does not show that the fit has ended. */
+static rdr_status fit_all(problem *p, double *position) {
+    RDR_TRY(take_first_round(p, position));
+    for (int32_t round = 1; round < MAX_ROUNDS; round++) {
+        const double before = p->misfit;
+        RDR_TRY(descend_afresh(p, position));
+        if (p->misfit > 0.99 * before) break;
+    }
+    return RDR_OK;
 }
 
 /* Takes the rows of every model but `without`. Of a large group it takes evenly spaced ones. */
@@ -179,6 +214,7 @@ static void choose_rows(problem *p, const char *without) {
         p->numbers[p->count] = i;
         p->rows[p->count++] = def->rows[i];
     }
+    weigh(p);
 }
 
 static rdr_status leave_out(problem *p, const char *model, const double *best,
@@ -212,9 +248,7 @@ rdr_status rdr_fit_software(const rdr_software_fit_def *def, double *constants,
                  .err = err};
     double position[CONSTANTS] = {0};
     choose_rows(&p, NULL);
-    take_leaps(&p, position);
-    RDR_TRY(descend(&p, position));
-    p.refits = true;
+    RDR_TRY(fit_all(&p, position));
     constants_at(def, position, constants);
     g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < count; i++)
