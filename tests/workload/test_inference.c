@@ -228,7 +228,7 @@ TEST(what_cannot_be_served_is_refused) {
     params = decoding("mixtral-8x7b", 0, 1);
     ASSERT_CONTAINS(test_notes(&params), "key-value cache need");
     params.routing.draw = RDR_DRAW_SAMPLED;
-    ASSERT_CONTAINS(test_refusal(&params), "routes every iteration alike");
+    ASSERT_CONTAINS(test_refusal(&params), "takes auto or fixed");
 }
 
 TEST(notes_on_the_experts_measured_time_follow_the_real_load) {

@@ -39,26 +39,31 @@ static void compute(cursor *at, rdr_kernel_call call, const int32_t *gpus) {
         call.context = (double)inference->context + at->step;
     rdr_work plain = rdr_mapping_work(mapping, call, NULL);
     plain.stage = at->stage;
+    plain.routed = call.kernel == RDR_KERNEL_EXPERTS;
     const rdr_work *work = rdr_builder_work(at->program.builder, plain);
     for (int32_t i = 0; i < mapping->plan.tp; i++)
         rdr_program_compute(&at->program, work, gpus[i], at->microbatch);
 }
 
-static const rdr_work *transfer_work(cursor *at, rdr_task_kind kind, const rdr_transfer *transfer) {
-    const rdr_work work = {
-        .kind = (uint16_t)kind, .layer = at->layer, .stage = at->stage, .transfer = transfer};
+static const rdr_work *transfer_work(cursor *at, rdr_task_kind kind, bool routed,
+                                     const rdr_transfer *transfer) {
+    const rdr_work work = {.kind = (uint16_t)kind,
+                           .layer = at->layer,
+                           .stage = at->stage,
+                           .routed = routed,
+                           .transfer = transfer};
     return rdr_builder_work(at->program.builder, work);
 }
 
-static void collective(cursor *at, rdr_task_kind kind, rdr_transfer transfer) {
+static void collective(cursor *at, rdr_task_kind kind, bool routed, rdr_transfer transfer) {
     if (transfer.member_count == 1) return;
     const rdr_transfer *kept = rdr_builder_transfer(at->program.builder, transfer);
-    rdr_program_collective(&at->program, transfer_work(at, kind, kept), at->microbatch);
+    rdr_program_collective(&at->program, transfer_work(at, kind, routed, kept), at->microbatch);
 }
 
-static void reduce(cursor *at, int64_t bytes, const int32_t *gpus) {
+static void reduce(cursor *at, int64_t bytes, bool routed, const int32_t *gpus) {
     if (bytes == 0) return;
-    collective(at, RDR_TASK_TENSOR_REDUCE,
+    collective(at, RDR_TASK_TENSOR_REDUCE, routed,
                (rdr_transfer){.pattern = RDR_PATTERN_ALL_REDUCE,
                               .member_count = at->mapping->plan.tp,
                               .members = gpus,
@@ -74,14 +79,14 @@ static void emit_kernel(cursor *at, rdr_kernel kernel) {
             kernel == RDR_KERNEL_HEAD ? at->serving->inference.batch : tokens_on(at, gpus[0]);
         compute(at, (rdr_kernel_call){.kernel = kernel, .tokens = tokens}, gpus);
         if (kernel == RDR_KERNEL_ATTENTION || kernel == RDR_KERNEL_MLP)
-            reduce(at, rdr_activation_bytes(&at->mapping->model, tokens, 1), gpus);
+            reduce(at, rdr_activation_bytes(&at->mapping->model, tokens, 1), false, gpus);
     }
 }
 
 static void emit_all_to_all(cursor *at, rdr_task_kind kind, const int64_t *matrix) {
     const rdr_groups groups = groups_at(at, RDR_GROUP_EP);
     for (int32_t group = 0; group < groups.count; group++)
-        collective(at, kind,
+        collective(at, kind, true,
                    rdr_mapping_exchange(at->mapping, groups.members[group],
                                         kind == RDR_TASK_COMBINE, 0, matrix));
 }
@@ -100,7 +105,7 @@ static void emit_experts(cursor *at, const rdr_served_layer *layer) {
                 rdr_offload_emit(at->serving, &at->program,
                                  (rdr_work){.layer = at->layer, .stage = at->stage}, gpus[i],
                                  at->microbatch);
-        reduce(at, rdr_copy_bytes(&at->mapping->model, rank->copies, 1), gpus);
+        reduce(at, rdr_copy_bytes(&at->mapping->model, rank->copies, 1), true, gpus);
     }
 }
 
@@ -133,7 +138,7 @@ static int32_t emit_sends(cursor *at, int64_t bytes) {
     for (int32_t i = 0; i < from.size; i++) {
         const rdr_transfer *send =
             rdr_builder_send(at->program.builder, from.members[0][i], to.members[0][i], bytes);
-        rdr_program_post(&at->program, transfer_work(at, RDR_TASK_PIPELINE_SEND, send),
+        rdr_program_post(&at->program, transfer_work(at, RDR_TASK_PIPELINE_SEND, false, send),
                          from.members[0][i], at->microbatch);
     }
     return first;
@@ -203,8 +208,7 @@ static rdr_status create_mapping(rdr_serving *serving, const rdr_source *source,
     if (inference->context == 0) inference->context = given->sequence;
     if (inference->steps == 0 || inference->phase != RDR_INFERENCE_DECODE) inference->steps = 1;
     if (rdr_always_draws(params->routing.draw))
-        return rdr_fail_key(err, "workload.routing_draw",
-                            "inference routes every iteration alike; use fixed");
+        return rdr_fail_key(err, "workload.routing_draw", "inference takes auto or fixed");
     if (given->interleave > 1 || given->recompute || given->overlap.gradients ||
         given->overlap.all_to_all || given->schedule || given->precision)
         rdr_note(source->notes, "workload.precision, and workload.plan's schedule, interleave, "
@@ -216,8 +220,11 @@ static rdr_status create_mapping(rdr_serving *serving, const rdr_source *source,
         return rdr_fail_key(err, "workload.inference.batch",
                             "%d sequences make %" PRId64 " tokens per pass; the limit is %d",
                             inference->batch, tokens, MAX_PASS_TOKENS);
-    RDR_TRY(rdr_mapping_create(params, source->accelerator, source->builder, source->scratch,
-                               source->notes, &serving->mapping, err));
+    /* Runners size the experts' tasks from the mapping at each draw, so then the graph keeps it. */
+    rdr_arena *home =
+        params->routing.draw == RDR_DRAW_FIXED ? source->scratch : &source->builder->graph.shared;
+    RDR_TRY(rdr_mapping_create(params, source->accelerator, source->builder, home, source->notes,
+                               &serving->mapping, err));
     if (serving->mapping->plan.etp == serving->mapping->plan.tp) return RDR_OK;
     return rdr_fail_key(err, "workload.plan.etp",
                         "inference splits experts as it splits attention, so ep x tp must divide a "
@@ -231,6 +238,18 @@ static bool has_uneven_load(const rdr_serving *serving) {
             if (ranks[rank].copies != ranks[0].copies) return true;
     }
     return false;
+}
+
+/* A draw resizes tasks, and cannot make any. Which there are depends on the routing if experts are
+ * offloaded, if tokens go on directly, or if a rank expects none. */
+static bool usually_draws(const rdr_serving *serving, const rdr_workload_params *params) {
+    const rdr_mapping *mapping = serving->mapping;
+    for (int32_t layer = 0; layer < mapping->layers; layer++)
+        for (int32_t rank = 0; serving->layers[layer].ranks && rank < mapping->plan.ep; rank++)
+            if (serving->layers[layer].ranks[rank].copies == 0) return false;
+    return mapping->draw == RDR_DRAW_USUAL && params->jitter != 0 && mapping->routing.experts > 0 &&
+           serving->offload.policy == RDR_OFFLOAD_NONE &&
+           serving->inference.path != RDR_TOKENS_DIRECT && rdr_served_copies(mapping) <= INT32_MAX;
 }
 
 static void note_expert_times(const rdr_serving *serving, const rdr_source *source) {
@@ -263,6 +282,8 @@ rdr_status rdr_build_inference(const rdr_source *source, rdr_error *err) {
     if (serving.offload.policy != RDR_OFFLOAD_NONE)
         RDR_TRY(rdr_offload_plan(&serving, source, err));
     RDR_TRY(check_size(&serving, err));
+    if (usually_draws(&serving, source->params))
+        source->builder->graph.conditions.usual.redrawn = serving.mapping;
     note_expert_times(&serving, source);
     describe(&serving, info);
     RDR_TRY(rdr_serving_measure(&serving, source->notes, info, err));

@@ -66,20 +66,11 @@ static rdr_served_rank *load_ranks(const router *with, const rdr_layer_load *loa
     return ranks;
 }
 
-/* The copies are dealt to the ranks in turn, so that each is the home of equally many. */
 static const int64_t *from_home(const router *with, const rdr_served_rank *ranks) {
     const rdr_mapping *mapping = with->serving->mapping;
     const int32_t ep = mapping->plan.ep;
-    int32_t next = 0;
-    for (int32_t to = 0; to < ep; to++) {
-        for (int32_t i = 0; i < ep; i++) {
-            const int32_t from = (next + i) % ep;
-            const int64_t copies = from == to ? 0 : rdr_replica_share(ranks[to].copies, i, ep);
-            with->matrix[from * ep + to] =
-                rdr_copy_bytes(&mapping->model, copies, mapping->plan.tp);
-        }
-        next = (int32_t)((next + ranks[to].copies) % ep);
-    }
+    for (int32_t to = 0, next = 0; to < ep; to++)
+        rdr_mapping_deal_column(mapping, to, ranks[to].copies, &next, with->matrix);
     return rdr_builder_matrix(with->builder, with->matrix, ep);
 }
 

@@ -29,6 +29,17 @@ void rdr_mapping_dispatch_matrix(const rdr_mapping *mapping, const rdr_rank_load
     }
 }
 
+void rdr_mapping_deal_column(const rdr_mapping *mapping, int32_t to, int64_t copies, int32_t *next,
+                             int64_t *matrix) {
+    const int32_t ep = mapping->plan.ep;
+    for (int32_t i = 0; i < ep; i++) {
+        const int32_t from = (*next + i) % ep;
+        const int64_t share = from == to ? 0 : rdr_replica_share(copies, i, ep);
+        matrix[from * ep + to] = rdr_copy_bytes(&mapping->model, share, mapping->plan.tp);
+    }
+    *next = (int32_t)((*next + copies) % ep);
+}
+
 static const int64_t *dispatch_matrix(const rdr_mapping *mapping, const rdr_rank_load *ranks,
                                       rdr_builder *builder) {
     int64_t *matrix = calloc((size_t)mapping->plan.ep * (size_t)mapping->plan.ep, sizeof *matrix);

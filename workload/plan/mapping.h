@@ -49,6 +49,12 @@ static inline rdr_blocks rdr_chunk_blocks(const rdr_mapping *mapping, int32_t ch
                             (chunk == rdr_chunk_count(&mapping->plan) - 1)};
 }
 
+/** The copies of tokens that all expert-parallel ranks route in one pass of inference. */
+static inline int64_t rdr_served_copies(const rdr_mapping *mapping) {
+    return rdr_microbatch_tokens(&mapping->plan) * mapping->plan.ep *
+           mapping->model.shape.experts_per_token;
+}
+
 /** Whether the whole layer runs forward again before its backward pass. */
 static inline bool rdr_recomputes_layer(const rdr_mapping *mapping, int32_t chunk, int32_t layer) {
     const rdr_plan *plan = &mapping->plan;
@@ -80,5 +86,9 @@ rdr_transfer rdr_mapping_exchange(const rdr_mapping *mapping, const int32_t *mem
 /** Fills the zeroed ep x ep `matrix` with the bytes of a dispatch to `ranks`. */
 void rdr_mapping_dispatch_matrix(const rdr_mapping *mapping, const rdr_rank_load *ranks,
                                  int64_t *matrix);
+/** The same in inference, for one rank that gets `copies` in all. They are dealt to the ranks in
+ * turn from `*next` on, so that each is the home of equally many. */
+void rdr_mapping_deal_column(const rdr_mapping *mapping, int32_t to, int64_t copies, int32_t *next,
+                             int64_t *matrix);
 
 #endif
