@@ -13,6 +13,7 @@ static const rdr_range RANDOM_BUDGETS = {12, 4000}, REPEATING_BUDGETS = {40, 400
 enum {
     LEAST_LENGTH = 6,  /* of a replica with random draws */
     LEAST_PERIODS = 3, /* of pauses, likewise */
+    LEAST_WITH_LEAPS = RDR_LAST_RANDOM_LEAP + LEAST_LENGTH - 1,
     FIRST_ROUND_SHARE =
         128, /* Cheap runs start longer: each replica gets 1 in this of the budget. */
     LEAST_FOR_AVERAGE = 40, /* iterations, without random draws */
@@ -64,6 +65,7 @@ static bool may_stall(const rdr_run_def *def) {
 static rdr_run_def unrecorded(const rdr_run_def *def) {
     rdr_run_def copy = *def;
     copy.recording = (rdr_recording){0};
+    copy.listeners = NULL;
     return copy;
 }
 
@@ -77,6 +79,8 @@ static rdr_status extend_lane(void *context, size_t index, rdr_error *err) {
             def.hardware.heat.thermal = NULL;
             def.all_to_all_stall = 0;
             def.recording.keeps_all_power = self->keeps_ideal_power;
+        } else if (self->def->listeners) {
+            def.recording.listener = self->def->listeners[index];
         }
         if (!own->run) own->run = &own->own;
         RDR_TRY(rdr_stepper_create(&def, own->run, &own->stepper, err));
@@ -227,9 +231,9 @@ static rdr_status run_stressed(void *context, size_t index, rdr_error *err) {
 /* Even iterations may hide a stall that comes once in a hundred. If they already differ by a tenth,
  * whole stalls come and go in the sample itself. */
 static rdr_status look_for_rare_jumps(study *self, rdr_error *err) {
-    if (self->is_stressed || !may_stall(self->def) ||
-        blocking_seen(self->replicas).farthest_s >
-            WHOLE_STALL * rdr_replicas_estimate(self->replicas, RDR_MEASURE_TIME).value)
+    const rdr_estimate time_s = rdr_replicas_estimate(self->replicas, RDR_MEASURE_TIME);
+    if (self->is_stressed || self->def->length.skips_probes || !may_stall(self->def) ||
+        isnan(time_s.low) || blocking_seen(self->replicas).farthest_s > WHOLE_STALL * time_s.value)
         return RDR_OK;
     stress_test test = {.study = self};
     RDR_TRY(rdr_run_parallel(STRESS_RUNS, self->def->threads, run_stressed, &test, err));
@@ -258,11 +262,9 @@ static rdr_status run_random(study *self, size_t budget, rdr_error *err) {
         RDR_TRY(run_round(self, length < most ? length : most, err));
         judge(self);
         const bool is_last = replicas->length == most;
-        if (!is_last && self->lanes[0].run->leaps > 0 &&
-            replicas->length < RDR_LAST_RANDOM_LEAP + LEAST_LENGTH - 1)
+        if (!is_last && self->lanes[0].run->leaps > 0 && replicas->length < LEAST_WITH_LEAPS)
             continue;
-        if (replicas->verdict.how != RDR_UNSETTLED ||
-            (is_last && budget >= 2 * (size_t)LEAST_LENGTH))
+        if (is_last || replicas->verdict.how != RDR_UNSETTLED)
             RDR_TRY(look_for_rare_jumps(self, err));
         if (is_last || replicas->verdict.how != RDR_UNSETTLED) return RDR_OK;
     }
@@ -312,8 +314,8 @@ static rdr_status probe_cliff(const study *self, rdr_error *err) {
     const rdr_run_def *def = self->def;
     rdr_replicas *replicas = self->replicas;
     const rdr_estimate own_s = rdr_replicas_estimate(replicas, RDR_MEASURE_TIME);
-    if (def->length.cliff_probe == 0 || !may_stall(def) || replicas->stall_windows == 0 ||
-        isnan(own_s.low))
+    if (def->length.cliff_probe == 0 || def->length.skips_probes || !may_stall(def) ||
+        replicas->stall_windows == 0 || isnan(own_s.low))
         return RDR_OK;
     const double smooth = 2 * def->length.cliff_probe;
     cliff_test test = {.def = def};
@@ -363,7 +365,10 @@ rdr_status rdr_cosimulate(const rdr_run_def *def, bool keeps_ideal_power, rdr_ru
     replicas->are_random = rdr_run_is_random(def);
     replicas->period = (size_t)graph->pause_every;
     replicas->count = replicas->are_random && def->length.iterations == 0 ? RDR_MOST_REPLICAS : 1;
-    while (replicas->count > 1 && replicas->count * least_length(&self) > budget)
+    const size_t least = rdr_run_may_leap(def, rdr_seconds(def->ideal->makespan))
+                             ? LEAST_WITH_LEAPS
+                             : least_length(&self);
+    while (replicas->count > 1 && replicas->count * least > budget)
         replicas->count /= 2;
 
     rdr_status status =

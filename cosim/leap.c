@@ -10,10 +10,12 @@ static const rdr_range SHARES = {0.2, 1};
  * iterations. */
 enum { FIRST_AFTER = 3, LAST_AFTER = 16 };
 
+bool rdr_heat_is_slow(double time_constant_s, double iteration_s) {
+    return time_constant_s > fmin(SLOW_HEAT_S, SLOW_HEAT_ITERATIONS * iteration_s);
+}
+
 bool rdr_leaper_is_active(const rdr_leaper *leaper, const rdr_settling *settling) {
-    return settling->time_constant_s >
-               fmin(SLOW_HEAT_S, SLOW_HEAT_ITERATIONS * settling->times_s[0]) &&
-           settling->count <= (leaper->is_random ? RDR_LAST_RANDOM_LEAP : LAST_AFTER);
+    return settling->count <= (leaper->is_random ? RDR_LAST_RANDOM_LEAP : LAST_AFTER);
 }
 
 static bool is_due(const rdr_settling *settling) {

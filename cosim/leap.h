@@ -15,7 +15,9 @@ typedef struct {
 
 enum { RDR_LAST_RANDOM_LEAP = 6 }; /**< With random draws, no leap follows a later iteration. */
 
-/** Whether a leap may come after this iteration or a later one. */
+/** Whether a package settles so slowly that leaps pay. */
+bool rdr_heat_is_slow(double time_constant_s, double iteration_s);
+/** Whether, in such a package, a leap may come after this iteration or a later one. */
 bool rdr_leaper_is_active(const rdr_leaper *leaper, const rdr_settling *settling);
 /** After an iteration: what share of the way to go, or 0. After a leap, restart `settling`. */
 double rdr_leaper_judge(rdr_leaper *leaper, const rdr_settling *settling);

@@ -36,24 +36,36 @@ typedef struct {
     rdr_measure measure;
 } reading;
 
-static double observe(const void *context, size_t replica, size_t index, double *base) {
-    const reading *self = context;
-    const rdr_iteration_pair *pair = &self->replicas->pairs[replica][self->first + index];
-    if (self->rival)
-        *base = rdr_iteration_s(&self->rival->pairs[replica][self->first + index].real);
-    if (self->measure == RDR_MEASURE_SLOWDOWN) *base = rdr_iteration_s(&pair->ideal);
-    switch (self->measure) {
+static double measure_of(const rdr_iteration_pair *pair, rdr_measure measure) {
+    switch (measure) {
     case RDR_MEASURE_IDEAL_TIME:
         return rdr_iteration_s(&pair->ideal);
     case RDR_MEASURE_BLOCKED:
         return rdr_seconds(pair->real.path.stalled);
     case RDR_MEASURE_GPU_ENERGY:
         return pair->real.gpu_j;
+    case RDR_MEASURE_IDEAL_GPU_ENERGY:
+        return pair->ideal.gpu_j;
     case RDR_MEASURE_TUNING_ENERGY:
+    case RDR_MEASURE_TUNING_POWER:
         return pair->real.tuning_j;
     default:
         return rdr_iteration_s(&pair->real);
     }
+}
+
+static double observe(const void *context, size_t replica, size_t index, double *base) {
+    const reading *self = context;
+    const rdr_iteration_pair *pair = &self->replicas->pairs[replica][self->first + index];
+    if (self->rival)
+        *base = measure_of(&self->rival->pairs[replica][self->first + index], self->measure);
+    if (self->measure == RDR_MEASURE_SLOWDOWN) *base = rdr_iteration_s(&pair->ideal);
+    if (self->measure == RDR_MEASURE_TUNING_POWER) *base = rdr_iteration_s(&pair->real);
+    return measure_of(pair, self->measure);
+}
+
+static bool is_of_the_baseline(rdr_measure measure) {
+    return measure == RDR_MEASURE_IDEAL_TIME || measure == RDR_MEASURE_IDEAL_GPU_ENERGY;
 }
 
 static rdr_series series_of(const reading *self) {
@@ -84,7 +96,7 @@ rdr_estimate rdr_replicas_estimate_of(const rdr_replicas *replicas, rdr_series s
 rdr_estimate rdr_replicas_estimate(const rdr_replicas *replicas, rdr_measure measure) {
     const reading own = {replicas, NULL, (size_t)replicas->verdict.first, measure};
     const rdr_estimate sampled = from_the_sample(replicas, series_of(&own));
-    if (measure == RDR_MEASURE_IDEAL_TIME) return sampled;
+    if (is_of_the_baseline(measure)) return sampled;
     rdr_estimate mean = with_the_probes(
         replicas, sampled,
         measure == RDR_MEASURE_BLOCKED ? rdr_replicas_estimate(replicas, RDR_MEASURE_TIME).value
@@ -99,24 +111,40 @@ rdr_estimate rdr_replicas_estimate(const rdr_replicas *replicas, rdr_measure mea
     return mean;
 }
 
-static bool rests_on_its_sample(const rdr_replicas *replicas) {
+static bool rests_on_its_sample(const rdr_replicas *replicas, rdr_measure measure) {
     return replicas->verdict.how != RDR_SETTLED_IN_A_CYCLE &&
-           replicas->cliff.low == replicas->cliff.high &&
-           replicas->unseen.low == replicas->unseen.high;
+           (is_of_the_baseline(measure) || (replicas->cliff.low == replicas->cliff.high &&
+                                            replicas->unseen.low == replicas->unseen.high));
+}
+
+/* Iteration by iteration where both samples allow it, and then after the longer warm-up. */
+static rdr_estimate ratio_of(const rdr_replicas *over, const rdr_replicas *under,
+                             rdr_measure measure) {
+    if (over->count != under->count || over->length != under->length ||
+        !rests_on_its_sample(over, measure) || !rests_on_its_sample(under, measure))
+        return rdr_estimate_ratio(rdr_replicas_estimate(over, measure),
+                                  rdr_replicas_estimate(under, measure));
+    const int32_t first =
+        over->verdict.first > under->verdict.first ? over->verdict.first : under->verdict.first;
+    const reading both = {over, under, (size_t)first, measure};
+    return from_the_sample(over, series_of(&both));
 }
 
 rdr_estimate rdr_replicas_compare(const rdr_replicas *over, const rdr_replicas *under) {
     if (over == under) return rdr_exactly(1);
-    const rdr_estimate apart = rdr_estimate_ratio(rdr_replicas_estimate(over, RDR_MEASURE_TIME),
-                                                  rdr_replicas_estimate(under, RDR_MEASURE_TIME));
-    if (over->count != under->count || over->length != under->length ||
-        !rests_on_its_sample(over) || !rests_on_its_sample(under))
-        return apart;
-    const int32_t first =
-        over->verdict.first > under->verdict.first ? over->verdict.first : under->verdict.first;
-    const reading both = {over, under, (size_t)first, RDR_MEASURE_TIME};
-    const rdr_estimate paired = from_the_sample(over, series_of(&both));
+    const rdr_estimate ratio = ratio_of(over, under, RDR_MEASURE_TIME);
     // The warm-ups may differ, and the figure stays the ratio of the two means that are reported.
-    return rdr_estimate_widened((rdr_estimate){apart.value, paired.low, paired.high}, apart.value,
-                                apart.value);
+    const double reported = rdr_replicas_estimate(over, RDR_MEASURE_TIME).value /
+                            rdr_replicas_estimate(under, RDR_MEASURE_TIME).value;
+    return rdr_estimate_widened((rdr_estimate){reported, ratio.low, ratio.high}, reported,
+                                reported);
+}
+
+rdr_estimate rdr_replicas_excess(const rdr_replicas *over, const rdr_replicas *under,
+                                 rdr_measure measure) {
+    const double base = rdr_replicas_estimate(under, measure).value;
+    if (base == 0) return rdr_replicas_estimate(over, measure);
+    const rdr_estimate ratio = ratio_of(over, under, measure);
+    return (rdr_estimate){base * (ratio.value - 1), base * (ratio.low - 1),
+                          base * (ratio.high - 1)};
 }

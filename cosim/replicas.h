@@ -35,7 +35,9 @@ typedef enum {
     RDR_MEASURE_SLOWDOWN,
     RDR_MEASURE_BLOCKED,
     RDR_MEASURE_GPU_ENERGY,
-    RDR_MEASURE_TUNING_ENERGY /**< Of one ring in each bank. */
+    RDR_MEASURE_IDEAL_GPU_ENERGY,
+    RDR_MEASURE_TUNING_ENERGY, /**< Of one ring in each bank. */
+    RDR_MEASURE_TUNING_POWER   /**< Likewise; a mean over time. */
 } rdr_measure;
 
 /** A mean per iteration, over those that the verdict covers. */
@@ -45,6 +47,9 @@ rdr_estimate rdr_replicas_estimate_of(const rdr_replicas *replicas, rdr_series s
 /** How many times as long the iterations of `over` are as those of `under`. Both must have one
  * seed. Runs of one length are compared iteration by iteration, which cancels most of the noise. */
 rdr_estimate rdr_replicas_compare(const rdr_replicas *over, const rdr_replicas *under);
+/** By how much a time or an energy per iteration is greater in `over`, compared likewise. */
+rdr_estimate rdr_replicas_excess(const rdr_replicas *over, const rdr_replicas *under,
+                                 rdr_measure measure);
 
 static inline double rdr_iteration_s(const rdr_iteration *iteration) {
     return rdr_seconds(iteration->end - iteration->start);

@@ -9,6 +9,8 @@
 
 /* Earlier iterations leave the timelines once these would hold more values than this. */
 static const double KEPT_VALUES = 2e6;
+/* One iteration for the tuners to settle, and three for an interval. */
+enum { LEAST_AFTER_LEAP = 4 };
 
 struct rdr_stepper {
     rdr_run_def def;
@@ -178,13 +180,21 @@ static rdr_status iterate(rdr_stepper *self, rdr_error *err) {
                             err);
 }
 
-bool rdr_stepper_may_leap(const rdr_stepper *stepper) {
-    const rdr_run_def *def = &stepper->def;
+bool rdr_run_may_leap(const rdr_run_def *def, double iteration_s) {
     const rdr_graph_info *graph = rdr_graph_describe(def->graph);
-    return stepper->packages && def->length.leaps && def->length.iterations == 0 &&
+    const rdr_heat_model *heat = &def->hardware.heat;
+    return heat->thermal && def->length.leaps && def->length.iterations == 0 &&
            graph->pause_every <= 1 && !graph->ramps &&
-           rdr_photonics_describe(def->hardware.heat.photonics)->shiftable &&
-           rdr_leaper_is_active(&stepper->leaper, &stepper->settling);
+           rdr_photonics_describe(heat->photonics)->shiftable &&
+           rdr_heat_is_slow(rdr_thermal_describe(heat->thermal)->slowest_time_constant_s,
+                            iteration_s);
+}
+
+bool rdr_stepper_may_leap(const rdr_stepper *stepper) {
+    const size_t most = (size_t)stepper->def.length.max_iterations;
+    return rdr_run_may_leap(&stepper->def, stepper->settling.times_s[0]) &&
+           rdr_leaper_is_active(&stepper->leaper, &stepper->settling) &&
+           (most == 0 || stepper->settling.count + LEAST_AFTER_LEAP <= most);
 }
 
 static rdr_status leap_if_due(rdr_stepper *self, rdr_error *err) {

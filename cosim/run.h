@@ -13,6 +13,7 @@ typedef struct {
     int32_t max_iterations; /**< Of all replicas together. 0: as many as a fixed work allows. */
     double precision;       /**< The share to which a settled mean is known. */
     double cliff_probe;     /**< The share by which the probes of a cliff change the data, or 0. */
+    bool skips_probes;      /**< Of the cliff and of rare stalls, which only widen the intervals. */
     bool leaps; /**< A slow package may be taken straight to its settled temperatures. */
 } rdr_run_length;
 
@@ -33,6 +34,8 @@ typedef struct {
     rdr_time all_to_all_stall;
     rdr_run_length length;
     rdr_recording recording;
+    /** If not NULL, one for each replica, in place of the recording's. Threads call them. */
+    const rdr_listener *listeners;
     rdr_progress progress;
     int32_t threads;
 } rdr_run_def;
@@ -70,6 +73,9 @@ void rdr_run_clear(rdr_run *run);
 bool rdr_run_is_random(const rdr_run_def *def);
 /** Whether iterations differ even on ideal links. */
 bool rdr_run_varies(const rdr_run_def *def);
+
+/** Whether it may leap, if its iterations take `iteration_s`. */
+bool rdr_run_may_leap(const rdr_run_def *def, double iteration_s);
 
 /** A run that is under way. */
 typedef struct rdr_stepper rdr_stepper;

@@ -91,7 +91,7 @@ static bool foresaw(const rdr_request *request, const rdr_scenario *scenario, co
 
 bool rdr_guard_foresaw(const rdr_request *request, const rdr_scenario *scenario,
                        const rdr_result *result) {
-    if (!rdr_command_lists_outputs(request->command)) return true;
+    if (!request->command->outputs) return true;
     bool all = true;
     for (const rdr_sheet *sheet = result->sheets; sheet; sheet = sheet->next)
         all &= foresaw(request, scenario, sheet->name, ".csv");

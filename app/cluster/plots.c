@@ -7,13 +7,13 @@ void rdr_plot_policies(rdr_result *result, const rdr_policy *policies,
     static const char *const labels[] = {"GPU utilisation (%)", "Least progress (%)",
                                          "Mean completion (s)"};
     const char *names[RDR_MAX_POLICIES];
-    double values[RDR_COUNT(labels)][RDR_MAX_POLICIES];
+    rdr_estimate values[RDR_COUNT(labels)][RDR_MAX_POLICIES];
     bool any_completed = false;
     for (size_t i = 0; i < count; i++) {
         names[i] = policies[i].name;
-        values[0][i] = 100 * figures[i].utilisation;
-        values[1][i] = 100 * figures[i].least_progress;
-        values[2][i] = figures[i].mean_completion_s;
+        values[0][i] = rdr_within(100 * figures[i].utilisation, figures[i].utilisation_doubt);
+        values[1][i] = rdr_within(100 * figures[i].least_progress, figures[i].progress_doubt);
+        values[2][i] = rdr_within(figures[i].mean_completion_s, figures[i].completion_doubt);
         any_completed |= figures[i].completed > 0;
     }
     const rdr_figure_def def = {
@@ -27,7 +27,7 @@ void rdr_plot_policies(rdr_result *result, const rdr_policy *policies,
     for (size_t i = 0; i < RDR_COUNT(labels) - !any_completed; i++) {
         const rdr_panel_def axes = {.x = {.categories = names, .category_count = count},
                                     .y = {.label = labels[i]}};
-        rdr_panel_bars(rdr_figure_add_panel(figure, &axes), NULL, values[i], false);
+        rdr_panel_estimates(rdr_figure_add_panel(figure, &axes), values[i], count, 1);
     }
 }
 

@@ -39,7 +39,7 @@ static double doubt_of(const rdr_cluster_job *job) {
 /* False if no job has run for so long. */
 static bool sum_progress(const rdr_cluster *cluster, double least_iterations,
                          rdr_cluster_figures *figures) {
-    double total = 0, judged = 0;
+    double total = 0, doubt = 0, judged = 0;
     figures->least_progress = NAN;
     for (int32_t i = 0; i < cluster->started; i++) {
         const rdr_cluster_job *job = &cluster->jobs[i];
@@ -48,9 +48,11 @@ static bool sum_progress(const rdr_cluster *cluster, double least_iterations,
         if (!(figures->least_progress <= progress_of(job))) figures->progress_doubt = doubt_of(job);
         figures->least_progress = fmin(figures->least_progress, progress_of(job));
         total += progress_of(job);
+        doubt += progress_of(job) * doubt_of(job);
         judged++;
     }
     figures->mean_progress = ratio(total, judged);
+    figures->mean_progress_doubt = ratio(doubt, total);
     return judged > 0;
 }
 
@@ -69,7 +71,10 @@ rdr_cluster_figures rdr_cluster_sum_up(const rdr_cluster *cluster) {
         sum.skip_error = fmax(sum.skip_error, ratio(job->error_s, running_s(job)));
         sum.migrations += job->migrations;
         sum.completed += job->state == RDR_ENDED;
-        if (job->state == RDR_ENDED) sum.mean_completion_s += completion_s(job);
+        if (job->state != RDR_ENDED) continue;
+        sum.mean_completion_s += completion_s(job);
+        // Its wait is made of other jobs' running, which is taken to be known as well as its own.
+        sum.completion_doubt += completion_s(job) * doubt_of(job);
     }
     sum.utilisation = ratio(computing_s, held_s);
     sum.utilisation_doubt = ratio(sum.utilisation_doubt, computing_s);
@@ -77,6 +82,7 @@ rdr_cluster_figures rdr_cluster_sum_up(const rdr_cluster *cluster) {
     sum.skip_error = round(sum.skip_error * 1e5) / 1e5;
     sum.skipped = ratio(sum.skipped, all_running_s);
     sum.mean_wait_s = ratio(sum.mean_wait_s, cluster->arrived);
+    sum.completion_doubt = ratio(sum.completion_doubt, sum.mean_completion_s);
     sum.mean_completion_s = ratio(sum.mean_completion_s, (double)sum.completed);
     if (!sum_progress(cluster, LEAST_ITERATIONS, &sum)) sum_progress(cluster, 0, &sum);
     return sum;
@@ -118,8 +124,10 @@ static cell_row policy_cells(const rdr_cluster_figures *of) {
          of->utilisation_doubt},
         {"least_progress", "Least progress", RDR_DIM_FRACTION, of->least_progress, true,
          of->progress_doubt},
-        {"mean_progress", "Mean progress", RDR_DIM_FRACTION, of->mean_progress, false, 0},
-        {"mean_completion_s", "Mean completion", RDR_DIM_TIME, of->mean_completion_s, false, 0},
+        {"mean_progress", "Mean progress", RDR_DIM_FRACTION, of->mean_progress, true,
+         of->mean_progress_doubt},
+        {"mean_completion_s", "Mean completion", RDR_DIM_TIME, of->mean_completion_s, true,
+         of->completion_doubt},
         {"stalled_s", "Stalled", RDR_DIM_TIME, of->stalled_s, false, 0},
         {"migrations", "Migrations", RDR_DIM_NONE, (double)of->migrations, false, 0},
     }};

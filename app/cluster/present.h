@@ -9,8 +9,8 @@
 typedef struct {
     double utilisation, least_progress, mean_progress, mean_completion_s, stalled_s;
     double mean_wait_s, occupancy, duration_s, skipped, skip_error;
-    /** The shares to which the first two are known. */
-    double utilisation_doubt, progress_doubt;
+    /** The shares to which the first four are known. */
+    double utilisation_doubt, progress_doubt, mean_progress_doubt, completion_doubt;
     int64_t migrations, completed;
 } rdr_cluster_figures;
 

@@ -1,5 +1,6 @@
 /* Fits a software profile to each stack's rows in a table of measured steps. */
 #include "app/command/command.h"
+#include "app/command/outputs.h"
 #include "app/command/validate/software_fit.h"
 #include "app/command/validate/steps.h"
 #include "app/result/sheet.h"
@@ -147,5 +148,6 @@ const rdr_command rdr_command_calibrate = {
     .name = "calibrate",
     .summary = "A software profile fitted to a table of measured training steps",
     .operands = "FILE",
+    RDR_OUTPUTS(RDR_VALIDATION_OUTPUTS, {.files = "profiles.csv|software.yaml|software-*.yaml"}),
     .run = run};
 // NOLINTEND(clang-analyzer-unix.Malloc)

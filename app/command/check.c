@@ -64,5 +64,8 @@ static rdr_status run(rdr_session *session, rdr_error *err) {
     return RDR_OK;
 }
 
-const rdr_command rdr_command_check = {
-    .name = "check", .summary = "Validates a scenario and the files that it names", .run = run};
+const rdr_command rdr_command_check = {.name = "check",
+                                       .summary =
+                                           "Validates a scenario and the files that it names",
+                                       RDR_OUTPUTS({.files = ""}),
+                                       .run = run};

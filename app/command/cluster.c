@@ -256,4 +256,5 @@ static rdr_status run(rdr_session *session, rdr_error *err) {
 const rdr_command rdr_command_cluster = {
     .name = "cluster",
     .summary = "Several jobs on one fabric, under fair sharing, Crux, LEVELLER or MonkeyTree",
+    RDR_OUTPUTS({.files = "policies.csv|cluster-jobs.csv", .figures = "policies|jobs"}),
     .run = run};

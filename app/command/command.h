@@ -4,6 +4,17 @@
 
 #include "app/session/session.h"
 
+/** Files that a command may write, as shell patterns between bars. */
+typedef struct {
+    const char *files;
+    const char *figures; /**< Each stands for its six files. May be NULL. */
+    bool (*when)(const rdr_settings *settings, const char *folder); /**< NULL is always. */
+} rdr_command_output;
+
+// clang-format off
+#define RDR_OUTPUTS(...) .outputs = (const rdr_command_output[]){__VA_ARGS__, {0}}
+// clang-format on
+
 typedef struct {
     const char *name; /**< One word, or two as in "optimize placement". */
     const char *summary;
@@ -11,6 +22,9 @@ typedef struct {
     const char *operands;
     bool scenario_optional;
     bool shards; /**< It can be split over processes. */
+    /** What it writes beside the summary, the report and the scenario, up to an empty row. NULL if
+     *  it only presents stored results, whose files are checked as they are written. */
+    const rdr_command_output *outputs;
     rdr_status (*run)(rdr_session *session, rdr_error *err);
 } rdr_command;
 

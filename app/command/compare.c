@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum { MOST_TUNERS = 64, MOST_TIMELINES = 4 };
-typedef enum { SLOWDOWN, ENERGY_PJ, TUNING_PJ, MEASURES } measure;
+typedef enum { SLOWDOWN, LINK_J, TUNING_J, MEASURES } measure;
 
 typedef struct {
     rdr_session *session;
@@ -17,7 +17,7 @@ typedef struct {
     const char *tuners[MOST_TUNERS];
     size_t count;
     rdr_iteration_figures figures[MOST_TUNERS];
-    double measures[MEASURES][MOST_TUNERS];
+    rdr_estimate measures[MEASURES][MOST_TUNERS];
     rdr_range life_s[MOST_TUNERS];
     bool is_bound[MOST_TUNERS]; /* No real tuner is as good. */
 } comparison;
@@ -33,9 +33,7 @@ static const char *const columns[][2] = {
     {"endurance.iterations_to_first_failure", "Life (iterations)"},
     {"status", "Status"}};
 
-static const char *const shown_columns[][2] = {{"bit_sent_j", "Per bit sent"},
-                                               {"bit_sent_tuning_j", "of which tuning"},
-                                               {"life", "Life, by the Weibull shape"},
+static const char *const shown_columns[][2] = {{"life", "Life, by the Weibull shape"},
                                                {"status", "Status"}};
 
 static rdr_group *entry_of(const comparison *all, size_t index) {
@@ -44,7 +42,7 @@ static rdr_group *entry_of(const comparison *all, size_t index) {
 }
 
 static void add_row(comparison *all, size_t index, const rdr_simulation *simulation,
-                    const rdr_energy *energy, double life) {
+                    const rdr_energy *energy, rdr_estimate life) {
     const rdr_iteration_figures *figures = &simulation->figures;
     const rdr_stall_log *stalls = &rdr_simulation_observer(simulation)->stalls;
     const bool settled = simulation->run.verdict.how != RDR_UNSETTLED;
@@ -53,8 +51,8 @@ static void add_row(comparison *all, size_t index, const rdr_simulation *simulat
                              figures->blocked_s,
                              (double)stalls->count,
                              rdr_stall_log_steady_mean_s(stalls),
-                             energy->tuning_j,
-                             life};
+                             energy->tuning_j.value,
+                             life.value};
     rdr_group *entry = entry_of(all, index);
     rdr_sheet_text(all->sheet, all->tuners[index]);
     for (size_t i = 0; i < RDR_COUNT(values); i++) {
@@ -68,23 +66,24 @@ static void add_row(comparison *all, size_t index, const rdr_simulation *simulat
     rdr_put_integer(entry, "stalls.count", stalls->count);
     rdr_put_estimate(entry, "iteration.mean_s", figures->known.mean_s);
     rdr_put_estimate(entry, "iteration.slowdown", figures->known.slowdown);
-    rdr_put_estimate(entry, "energy.tuning_j", energy->known_tuning_j);
+    rdr_put_estimate(entry, "energy.tuning_j", energy->tuning_j);
+    rdr_put_estimate(entry, "endurance.iterations_to_first_failure", life);
     rdr_put_flag(entry, "iteration.settled", settled);
-    rdr_put_number(entry, "energy.link_j_per_bit", energy->link_j_per_bit);
+    rdr_put_estimate(entry, "energy.link_j_per_bit", energy->link_j_per_bit);
     all->figures[index] = *figures;
-    all->measures[SLOWDOWN][index] = figures->slowdown;
-    all->measures[ENERGY_PJ][index] = 1e12 * energy->link_j_per_bit_sent;
-    all->measures[TUNING_PJ][index] = 1e12 * energy->tuning_j_per_bit_sent;
-    rdr_put_number(entry, "energy.sent.link_j_per_bit", energy->link_j_per_bit_sent);
-    rdr_put_number(entry, "energy.sent.tuning_j_per_bit", energy->tuning_j_per_bit_sent);
+    all->measures[SLOWDOWN][index] = figures->known.slowdown;
+    all->measures[LINK_J][index] = energy->link_j_per_bit_sent;
+    all->measures[TUNING_J][index] = energy->tuning_j_per_bit_sent;
+    rdr_put_estimate(entry, "energy.sent.link_j_per_bit", energy->link_j_per_bit_sent);
+    rdr_put_estimate(entry, "energy.sent.tuning_j_per_bit", energy->tuning_j_per_bit_sent);
 }
 
 static void show_row(const comparison *all, size_t index, const char *status) {
     rdr_sheet_text(all->shown, all->tuners[index]);
     rdr_sheet_estimate(all->shown, all->figures[index].known.mean_s);
     rdr_sheet_estimate(all->shown, all->figures[index].known.slowdown);
-    rdr_sheet_number(all->shown, 1e-12 * all->measures[ENERGY_PJ][index]);
-    rdr_sheet_number(all->shown, 1e-12 * all->measures[TUNING_PJ][index]);
+    rdr_sheet_estimate(all->shown, all->measures[LINK_J][index]);
+    rdr_sheet_estimate(all->shown, all->measures[TUNING_J][index]);
     rdr_sheet_text(all->shown,
                    isnan(all->life_s[index].low) ? "" : rdr_describe_life(all->life_s[index]).text);
     rdr_sheet_text(all->shown, status);
@@ -102,7 +101,7 @@ static void add_failure(comparison *all, size_t index, const rdr_error *err) {
         .baseline_s = NAN,
         .known = {.mean_s = rdr_exactly(NAN), .slowdown = rdr_exactly(NAN)}};
     for (size_t i = 0; i < MEASURES; i++)
-        all->measures[i][index] = NAN;
+        all->measures[i][index] = rdr_exactly(NAN);
     all->life_s[index] = (rdr_range){NAN, NAN};
     show_row(all, index, "never finishes");
 }
@@ -115,9 +114,7 @@ static rdr_status simulate(comparison *all, size_t index, rdr_session *variant,
     rdr_energy energy;
     RDR_TRY(rdr_simulation_energy(variant, simulation, &energy, err));
     add_row(all, index, simulation, &energy,
-            wear->devices
-                ? rdr_wear_study_life(variant, wear, 0, variant->settings->endurance.shape)
-                : INFINITY);
+            wear->devices ? rdr_wear_study_known_life(variant, wear) : rdr_exactly(INFINITY));
     const rdr_range life =
         wear->devices ? rdr_wear_study_life_range(variant, wear) : (rdr_range){INFINITY, INFINITY};
     const double iteration_s = wear->devices ? wear->iteration_s : simulation->figures.mean_s;
@@ -167,15 +164,11 @@ static void plot_measures(const comparison *all) {
                                            "and their life spans the Weibull shapes from 1 to 4."};
     rdr_figure *figure =
         all->session->options.plots ? rdr_result_add_figure(all->session->result, &def) : NULL;
-    rdr_estimate slowdowns[MOST_TUNERS];
-    for (size_t i = 0; i < all->count; i++)
-        slowdowns[i] = all->figures[i].known.slowdown;
     for (size_t i = 0; i < MEASURES; i++) {
         const rdr_panel_def axes = {.x = {.categories = all->tuners, .category_count = all->count},
                                     .y = {.label = labels[i]}};
-        rdr_panel *panel = rdr_figure_add_panel(figure, &axes);
-        rdr_panel_bars(panel, NULL, all->measures[i], false);
-        if (i == SLOWDOWN) rdr_panel_whiskers(panel, slowdowns, all->count, 1);
+        rdr_panel_estimates(rdr_figure_add_panel(figure, &axes), all->measures[i], all->count,
+                            i == SLOWDOWN ? 1 : 1e12);
     }
     rdr_span lives[MOST_TUNERS];
     rdr_range days = {INFINITY, 0};
@@ -210,7 +203,7 @@ static bool is_better(const comparison *all, size_t one, size_t other) {
         return is_surely_faster(all, one, other);
     if (all->life_s[one].low != all->life_s[other].low)
         return all->life_s[one].low > all->life_s[other].low;
-    return all->measures[ENERGY_PJ][one] < 0.99 * all->measures[ENERGY_PJ][other];
+    return all->measures[LINK_J][one].value < 0.99 * all->measures[LINK_J][other].value;
 }
 
 /* "164 ms (161 to 167) with the thermo-optic tuner", and what spoils that. */
@@ -283,6 +276,8 @@ static rdr_status run(rdr_session *session, rdr_error *err) {
     rdr_sheet_column(all.shown, "tuner", "Tuner");
     rdr_sheet_estimate_column(all.shown, "iteration.mean_s", "Iteration", RDR_DIM_NONE);
     rdr_sheet_estimate_column(all.shown, "iteration.slowdown", "Slowdown", RDR_DIM_NONE);
+    rdr_sheet_estimate_column(all.shown, "bit_sent_j", "Per bit sent", RDR_DIM_NONE);
+    rdr_sheet_estimate_column(all.shown, "bit_sent_tuning_j", "of which tuning", RDR_DIM_NONE);
     rdr_sheet_labelled_columns(all.shown, shown_columns, RDR_COUNT(shown_columns));
     rdr_sheet_labelled_columns(all.sheet, columns, RDR_COUNT(columns));
     for (size_t i = 0; i < all.count; i++)
@@ -293,4 +288,6 @@ static rdr_status run(rdr_session *session, rdr_error *err) {
 const rdr_command rdr_command_compare = {
     .name = "compare",
     .summary = "Every tuner side by side: slowdown, energy per bit sent and lifetime",
+    RDR_OUTPUTS(
+        {.files = "tuners.csv|comparison.csv", .figures = "tuners|iteration-time|timeline-*"}),
     .run = run};

@@ -260,4 +260,7 @@ static rdr_status run(rdr_session *session, rdr_error *err) {
 const rdr_command rdr_command_endurance = {
     .name = "endurance",
     .summary = "Wear and lifetime of a ferroelectric tuner, and the device that a run needs",
+    RDR_OUTPUTS({.files = "endurance.csv|lifetimes.csv", .figures = "survival"},
+                {.files = "devices.csv|requirements.csv|states.csv|designs.csv",
+                 .figures = "states|designs"}),
     .run = run};

@@ -28,8 +28,9 @@ typedef struct {
     size_t fabric_count;
     int32_t unsettled;
     /* Of the workload in hand. */
-    double ideal_ms[MOST_FABRICS], stalled_ms[MOST_FABRICS];
-    int32_t gpus;
+    rdr_estimate ideal_s[MOST_FABRICS], stalled_s[MOST_FABRICS];
+    int32_t gpus, layers;
+    bool is_shortened;
 } comparison;
 
 static void add_setting(comparison *all, settings_list *sets, const char *key, const char *value) {
@@ -66,7 +67,15 @@ static rdr_status borrow_workload(comparison *all, const char *name, settings_li
                                        "workload.plan.pp",
                                        "workload.plan.ep",
                                        "workload.plan.microbatches",
-                                       "workload.plan.sequence"};
+                                       "workload.plan.sequence",
+                                       "workload.plan.sharding",
+                                       "workload.software",
+                                       "workload.power.attention",
+                                       "workload.power.experts",
+                                       "workload.power.gate",
+                                       "workload.power.add_norm",
+                                       "workload.power.idle",
+                                       "workload.power.communication"};
     return borrow_keys(all, name, keys, RDR_COUNT(keys), suggest, sets, err);
 }
 
@@ -92,9 +101,12 @@ static void add_row(comparison *all, const char *workload, size_t index, const r
                     const rdr_simulation *simulation) {
     const rdr_iteration_figures *figures = &simulation->figures;
     const bool settled = simulation->run.verdict.how != RDR_UNSETTLED;
-    all->ideal_ms[index] = 1e3 * figures->baseline_s;
-    all->stalled_ms[index] = 1e3 * figures->mean_s;
-    all->gpus = rdr_graph_describe(variant->graph)->gpus;
+    all->ideal_s[index] = figures->known.baseline_s;
+    all->stalled_s[index] = figures->known.mean_s;
+    const rdr_graph_info *info = rdr_graph_describe(variant->graph);
+    all->gpus = info->gpus;
+    all->layers = info->layers;
+    all->is_shortened |= info->layers < info->model_layers;
     all->unsettled += !settled;
 
     rdr_group *entry = rdr_group_append(rdr_result_summary(all->session->result), "fabrics");
@@ -130,7 +142,7 @@ static rdr_status try_fabric(comparison *all, const char *workload, settings_lis
     RDR_TRY(rdr_variant_open(session, sets.texts, sets.count, rdr_summary_only(session->options),
                              &variant, err));
     rdr_simulation simulation = {0};
-    const rdr_status status = rdr_simulation_run_figures(&variant.session, &simulation, err);
+    const rdr_status status = rdr_simulation_run_times(&variant.session, &simulation, err);
     if (status == RDR_OK) add_row(all, workload, index, &variant.session, &simulation);
     rdr_simulation_clear(&simulation);
     rdr_variant_close(&variant);
@@ -146,8 +158,14 @@ static rdr_status compare_on(comparison *all, const char *workload, settings_lis
         .x = {.categories = all->fabrics, .category_count = all->fabric_count},
         .y = {.label = "Iteration time (ms)"}};
     rdr_panel *panel = rdr_figure_add_panel(all->figure, &axes);
-    rdr_panel_bars(panel, "Without stalls", all->ideal_ms, false);
-    rdr_panel_bars(panel, "With stalls", all->stalled_ms, false);
+    double ideal_ms[MOST_FABRICS], added_ms[MOST_FABRICS];
+    for (size_t i = 0; i < all->fabric_count; i++) {
+        ideal_ms[i] = 1e3 * fmin(all->ideal_s[i].value, all->stalled_s[i].value);
+        added_ms[i] = 1e3 * all->stalled_s[i].value - ideal_ms[i];
+    }
+    rdr_panel_bars(panel, "Without stalls", ideal_ms, true);
+    rdr_panel_bars(panel, "Added by stalls", added_ms, true);
+    rdr_panel_whiskers(panel, all->stalled_s, all->fabric_count, 1e3);
     return RDR_OK;
 }
 
@@ -158,31 +176,58 @@ static rdr_status compare_scenario(comparison *all, rdr_error *err) {
         "An iteration on %d GPUs takes %s on the wafer, or %s with stalls; without "
         "them, %s on the fat-tree and %s on the flat switch. On the network of HGX H100 nodes it "
         "takes %s, and on that of GB200 NVL72 racks %s.",
-        all->gpus, RDR_TIME_TEXT(all->ideal_ms[0] / 1e3), RDR_TIME_TEXT(all->stalled_ms[0] / 1e3),
-        RDR_TIME_TEXT(all->ideal_ms[1] / 1e3), RDR_TIME_TEXT(all->ideal_ms[2] / 1e3),
-        RDR_TIME_TEXT(all->ideal_ms[all->fabric_count - 2] / 1e3),
-        RDR_TIME_TEXT(all->ideal_ms[all->fabric_count - 1] / 1e3));
+        all->gpus, rdr_format_known(all->ideal_s[0], RDR_DIM_TIME).text,
+        rdr_format_estimate(all->stalled_s[0], RDR_DIM_TIME, "").text,
+        rdr_format_known(all->ideal_s[1], RDR_DIM_TIME).text,
+        rdr_format_known(all->ideal_s[2], RDR_DIM_TIME).text,
+        rdr_format_known(all->ideal_s[all->fabric_count - 2], RDR_DIM_TIME).text,
+        rdr_format_known(all->ideal_s[all->fabric_count - 1], RDR_DIM_TIME).text);
     RDR_TRY(rdr_session_graph(all->session, err));
     rdr_tell_depth(all->session->result, all->session->graph);
     return RDR_OK;
 }
 
+typedef struct {
+    int32_t wins, ties;
+} score;
+
+/* A win is sure against every electrical fabric, and a tie has no sure loss either. */
+static void judge_wafer(const comparison *all, rdr_estimate wafer_s, score *so_far) {
+    bool wins = true, loses = false;
+    for (size_t i = 1; i < all->fabric_count; i++) {
+        if (i >= RDR_COUNT(usual_fabrics) && i + RDR_COUNT(competitors) < all->fabric_count)
+            continue; // The scenario's own topology may be optical.
+        const rdr_estimate ratio = rdr_estimate_ratio(wafer_s, all->ideal_s[i]);
+        wins &= ratio.high < 1;
+        loses |= ratio.low > 1;
+    }
+    so_far->wins += wins;
+    so_far->ties += !wins && !loses;
+}
+
+static const char *tell_ties(comparison *all, score of) {
+    return of.ties ? rdr_arena_printf(&all->arena, " (%d too close to call)", of.ties) : "";
+}
+
 static rdr_status compare_study_models(comparison *all, rdr_error *err) {
-    int32_t wins = 0, wins_stalled = 0;
+    score ideal = {0}, stalled = {0};
     for (size_t i = 0; i < RDR_COUNT(study_models); i++) {
         settings_list sets = {0};
         RDR_TRY(borrow_workload(all, study_models[i], &sets, err));
         RDR_TRY(compare_on(all, study_models[i], sets, err));
-        double electrical_ms = fmin(all->ideal_ms[1], all->ideal_ms[2]);
-        for (size_t j = all->fabric_count - RDR_COUNT(competitors); j < all->fabric_count; j++)
-            electrical_ms = fmin(electrical_ms, all->ideal_ms[j]);
-        wins += all->ideal_ms[0] < electrical_ms;
-        wins_stalled += all->stalled_ms[0] < electrical_ms;
+        judge_wafer(all, all->ideal_s[0], &ideal);
+        judge_wafer(all, all->stalled_s[0], &stalled);
     }
+    const char *ideal_ties = tell_ties(all, ideal), *stalled_ties = tell_ties(all, stalled);
+    if (all->arena.failed) return rdr_out_of_memory(err);
     rdr_result_headline(all->session->result,
                         "The wafer beats the best of the electrical fabrics for %d of %zu "
-                        "models without stalls, and for %d with them.",
-                        wins, RDR_COUNT(study_models), wins_stalled);
+                        "models without stalls%s, and for %d with them%s.",
+                        ideal.wins, RDR_COUNT(study_models), ideal_ties, stalled.wins,
+                        stalled_ties);
+    if (all->is_shortened)
+        rdr_result_extend_headline(all->session->result, "That is for %d layers of each model.",
+                                   all->layers);
     return RDR_OK;
 }
 
@@ -241,4 +286,5 @@ const rdr_command rdr_command_fabrics = {
     .name = "fabrics",
     .summary = "The wafer beside switched fabrics and real clusters, with and without stalls",
     .scenario_optional = true,
+    RDR_OUTPUTS({.files = "fabrics.csv", .figures = "fabrics"}),
     .run = run};

@@ -245,4 +245,5 @@ const rdr_command rdr_command_fit = {
     .name = "fit",
     .summary = "Q, extinction and free spectral range from a measured spectrum",
     .operands = "FILE",
+    RDR_OUTPUTS({.files = "resonances.csv|ring.yaml", .figures = "fit"}),
     .run = run};

@@ -367,4 +367,7 @@ static rdr_status run(rdr_session *session, rdr_error *err) {
 }
 
 const rdr_command rdr_command_limit = {
-    .name = "limit", .summary = "The value of one key at which a target is just met", .run = run};
+    .name = "limit",
+    .summary = "The value of one key at which a target is just met",
+    RDR_OUTPUTS({.files = "crossings.csv|scan.csv", .figures = "limit"}),
+    .run = run};

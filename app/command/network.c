@@ -1,4 +1,5 @@
 #include "app/command/command.h"
+#include "app/command/outputs.h"
 #include "app/present/headline.h"
 #include "app/present/links.h"
 #include "app/present/present.h"
@@ -28,4 +29,5 @@ static rdr_status run(rdr_session *session, rdr_error *err) {
 const rdr_command rdr_command_network = {.name = "network",
                                          .summary =
                                              "Finish times of a workload on links that never stall",
+                                         RDR_OUTPUTS(RDR_ACCOUNT_OUTPUTS, RDR_LINK_OUTPUTS),
                                          .run = run};

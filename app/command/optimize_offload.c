@@ -43,8 +43,8 @@ static rdr_status present(const rdr_session *session, const rdr_offload_study *s
                  rdr_offload_policy_name(shown.settings->workload.offload.policy));
     rdr_result_show(session->result, "Proposed policy", "offload.policy");
     rdr_present_workload(&shown);
-    rdr_present_inference(&shown, proposed->simulation.figures.mean_s,
-                          proposed->simulation.figures.baseline_s);
+    rdr_present_inference(&shown, proposed->simulation.figures.known.mean_s,
+                          proposed->simulation.figures.known.baseline_s);
     return rdr_offload_present(session, study, err);
 }
 
@@ -59,4 +59,5 @@ static rdr_status run(rdr_session *session, rdr_error *err) {
 const rdr_command rdr_command_optimize_offload = {
     .name = "optimize offload",
     .summary = "The best split of experts between the GPUs and near-data memory",
+    RDR_OUTPUTS({.files = "proposal.yaml|designs.csv|split.csv", .figures = "split"}),
     .run = run};

@@ -13,4 +13,7 @@ static rdr_status run(rdr_session *session, rdr_error *err) {
 const rdr_command rdr_command_optimize_placement = {
     .name = "optimize placement",
     .summary = "Where experts and ranks should be: EPLB, MoETuner and thermal-aware, simulated",
+    RDR_OUTPUTS({.files = "placements.csv|candidates.csv|programs.csv|gpus.csv|placement-*.csv",
+                 .figures = "placements|gpus"},
+                {.files = "proposal.yaml|contiguous.yaml|eplb.yaml|moetuner.yaml|thermal.yaml"}),
     .run = run};

@@ -302,4 +302,6 @@ static rdr_status run(rdr_session *session, rdr_error *err) {
 const rdr_command rdr_command_optimize_topology = {
     .name = "optimize topology",
     .summary = "A direct-connect topology and a plan for the workload, by TopoOpt",
+    RDR_OUTPUTS({.files = "proposal.yaml|designs.csv", .figures = "designs|topology"},
+                {.files = "expander.yaml|fat_tree.yaml|fat_tree_like_cost.yaml|given_plan.yaml"}),
     .run = run};

@@ -59,4 +59,6 @@ const rdr_command rdr_command_reproduce = {
     .name = "reproduce",
     .summary = "The wafer study's figures beside ringdrift's, with reasons",
     .scenario_optional = true,
+    RDR_OUTPUTS({.files = "reproduce.csv|legend.csv|table-*.csv|reasons-*.csv",
+                 .figures = "published|delay"}),
     .run = run};

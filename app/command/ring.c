@@ -322,4 +322,7 @@ const rdr_command rdr_command_ring = {
     .name = "ring",
     .summary = "A ring's spectrum, and its link's margin against Q and detuning",
     .scenario_optional = true,
+    RDR_OUTPUTS(
+        {.files = "penalties.csv|modulators.csv|spectrum.csv", .figures = "spectrum"},
+        {.files = "margin-q.csv|margin-detuning.csv", .figures = "margin-q|margin-detuning"}),
     .run = run};

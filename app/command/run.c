@@ -1,4 +1,5 @@
 #include "app/command/command.h"
+#include "app/command/outputs.h"
 #include "app/present/headline.h"
 #include "app/present/inference.h"
 #include "app/present/links.h"
@@ -22,12 +23,11 @@ static rdr_status compute(rdr_session *session, outcome *out, rdr_error *err) {
     RDR_TRY(rdr_simulation_run(session, simulation, err));
     RDR_TRY(rdr_wear_study_finish(session, simulation, &out->wear, err));
     RDR_TRY(rdr_simulation_energy(session, simulation, &out->energy, err));
-    RDR_TRY(rdr_mitigations_run(session, &out->mitigations, err));
+    RDR_TRY(rdr_mitigations_run(session, simulation, &out->mitigations, err));
     return rdr_package_study_of_simulation(session, simulation, &out->package, err);
 }
 
-static void headline(const rdr_session *session, outcome *out) {
-    const rdr_simulation *simulation = &out->simulation;
+static void headline(const rdr_session *session, const rdr_simulation *simulation) {
     const rdr_iteration_figures *figures = &simulation->figures;
     const char *tuner = rdr_photonics_describe(session->photonics)->tuner;
     if (simulation->omits_stalls) {
@@ -40,12 +40,11 @@ static void headline(const rdr_session *session, outcome *out) {
     }
     rdr_result_headline(
         session->result,
-        "With the %s tuner %s takes %s, against %s on ideal links: a slowdown of %s%s.%s", tuner,
+        "With the %s tuner %s takes %s, against %s on ideal links: a slowdown of %s%s.", tuner,
         rdr_name_iteration(session).text,
         rdr_format_known(figures->known.mean_s, RDR_DIM_TIME).text,
         rdr_format_known(figures->known.baseline_s, RDR_DIM_TIME).text,
-        rdr_tell_slowdown(simulation).text, simulation->staged ? " under staged coupling" : "",
-        rdr_tell_life(session, &out->wear).text);
+        rdr_tell_slowdown(simulation).text, simulation->staged ? " under staged coupling" : "");
 }
 
 static rdr_status present(const rdr_session *session, outcome *out, rdr_error *err) {
@@ -54,7 +53,8 @@ static rdr_status present(const rdr_session *session, outcome *out, rdr_error *e
     const rdr_iteration_figures *figures = &simulation->figures;
     const rdr_time end = run->iterations[run->iteration_count - 1].end;
     const char *tuner = rdr_photonics_describe(session->photonics)->tuner;
-    headline(session, out);
+    headline(session, simulation);
+    rdr_tell_life(session, &out->wear);
 
     const rdr_iteration_figures bars[] = {
         *figures, {.mean_s = figures->baseline_s, .baseline_s = figures->baseline_s}};
@@ -64,10 +64,10 @@ static rdr_status present(const rdr_session *session, outcome *out, rdr_error *e
 
     rdr_present_iterations(session, simulation);
     RDR_TRY(rdr_present_account(session, simulation, err));
-    rdr_present_mitigations(session, &out->mitigations, figures);
+    rdr_present_mitigations(session, &out->mitigations);
     rdr_present_workload(session);
     rdr_present_training(session, figures->known.mean_s, figures->baseline_s, figures->known.gpu_j);
-    rdr_present_inference(session, figures->mean_s, figures->baseline_s);
+    rdr_present_inference(session, figures->known.mean_s, figures->known.baseline_s);
     rdr_present_stalls(session, rdr_simulation_observer(simulation),
                        simulation->required_rate_k_per_s);
 
@@ -94,4 +94,7 @@ static rdr_status run(rdr_session *session, rdr_error *err) {
 const rdr_command rdr_command_run = {
     .name = "run",
     .summary = "The whole co-simulation: iteration time, stalls and temperatures",
+    RDR_OUTPUTS(RDR_HEAT_OUTPUTS, RDR_ACCOUNT_OUTPUTS, RDR_LINK_OUTPUTS,
+                {.files = "power.csv|stalls.csv|iterations.csv|mitigations.csv|endurance.csv",
+                 .figures = "iteration-time|settling|survival"}),
     .run = run};

@@ -12,4 +12,6 @@ static rdr_status run(rdr_session *session, rdr_error *err) {
 const rdr_command rdr_command_sensitivity = {
     .name = "sensitivity",
     .summary = "How far the answers move with the assumed inputs, and which to measure first",
+    RDR_OUTPUTS(
+        {.files = "tornado.csv|bands.csv|samples.csv|measure-first.csv", .figures = "tornado-*"}),
     .run = run};

@@ -1,7 +1,9 @@
 #include "app/command/command.h"
+#include "app/command/outputs.h"
 #include "app/present/headline.h"
 #include "app/present/package.h"
 #include "app/present/present.h"
+#include "app/present/wear.h"
 
 #include <inttypes.h>
 
@@ -40,10 +42,12 @@ static void headline(const rdr_session *session, const rdr_stall_study *study) {
 }
 
 static rdr_status present(const rdr_session *session, const rdr_stall_study *study,
-                          const rdr_package_study *package, rdr_error *err) {
+                          rdr_wear_study *wear, const rdr_package_study *package, rdr_error *err) {
     headline(session, study);
+    rdr_tell_life(session, wear);
     rdr_tell_depth(session->result, session->graph);
     rdr_present_stalls(session, &study->observer, study->required_rate_k_per_s);
+    if (wear->devices) rdr_present_wear(session, wear);
     rdr_energy energy;
     RDR_TRY(rdr_stall_study_energy(session, study, &energy, err));
     RDR_TRY(rdr_present_optics(session, &energy, err));
@@ -56,17 +60,25 @@ static rdr_status present(const rdr_session *session, const rdr_stall_study *stu
 static rdr_status run(rdr_session *session, rdr_error *err) {
     rdr_stall_study study = {0};
     rdr_package_study package = {0};
-    rdr_status status = rdr_stall_study_run(session, NULL, &study, err);
+    rdr_wear_study wear = {0};
+    rdr_status status = rdr_wear_study_of_stalls(session, &study, &wear, err);
     if (status == RDR_OK)
         status =
             rdr_package_study_of_heating(session, &study.heating, &study.observer, &package, err);
-    if (status == RDR_OK) status = present(session, &study, &package, err);
+    if (status == RDR_OK) status = present(session, &study, &wear, &package, err);
+    rdr_wear_study_clear(&wear);
     rdr_package_study_clear(&package);
     rdr_stall_study_clear(&study);
     return status;
 }
 
+static bool heats(const rdr_settings *settings, const char *folder) {
+    (void)folder;
+    return !settings->photonics.temperature_trace;
+}
+
 const rdr_command rdr_command_stalls = {
     .name = "stalls",
     .summary = "Stall windows under a power trace or a temperature trace",
+    RDR_OUTPUTS(RDR_HEAT_OUTPUTS, {.files = "stalls.csv"}, {.files = "power.csv", .when = heats}),
     .run = run};

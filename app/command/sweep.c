@@ -1,4 +1,5 @@
 #include "app/command/command.h"
+#include "app/session/trial.h"
 #include "app/sweep/choice.h"
 #include "app/sweep/folder.h"
 #include "app/sweep/refine.h"
@@ -38,6 +39,17 @@ static bool report(void *context, const char *point_stage, double point_done, do
     return !self->stopped && (!outer.update || outer.update(outer.context, stage, 0, 0));
 }
 
+/* Rings are refused as a simulation only if their link budget does not close. */
+static bool link_is_open(const rdr_session *session, const char *const *sets, size_t count) {
+    rdr_trial trial = {0};
+    rdr_error unused;
+    const rdr_proposal point = {.sets = sets, .set_count = count};
+    const bool is_open = rdr_trial_open(session, &point, &trial, &unused) == RDR_OK &&
+                         rdr_session_check_photonics(&trial.session, &unused) == RDR_ESIMULATION;
+    rdr_trial_close(&trial);
+    return is_open;
+}
+
 static rdr_status simulate(runner *self, size_t point, json_t **record, rdr_error *err) {
     const rdr_sweep *sweep = &self->sweep;
     rdr_arena scratch = {0};
@@ -47,16 +59,19 @@ static rdr_status simulate(runner *self, size_t point, json_t **record, rdr_erro
                                    sweep->axes[i].values[rdr_sweep_position(sweep, point, i)].yaml);
     rdr_session inner = *self->session;
     inner.options.threads = 1;
+    inner.options.reads_flags = true;
     inner.options.progress = (rdr_progress){report, self};
     rdr_result *result = NULL;
     rdr_status status = scratch.failed ? rdr_out_of_memory(err)
                                        : rdr_progress_update(inner.options.progress, "", 0, 0, err);
     if (status == RDR_OK)
         status = rdr_command_vary(self->command, &inner, sets, sweep->axis_count, &result, err);
+    const bool is_open = status == RDR_ESIMULATION && link_is_open(&inner, sets, sweep->axis_count);
     rdr_arena_clear(&scratch);
     /* These two failures are not the point's fault, so a resumed sweep tries it again. */
     if (status == RDR_ECANCELLED || status == RDR_ENOMEM) return status;
-    *record = rdr_sweep_record(point, result, status == RDR_OK ? NULL : err->message);
+    *record = status == RDR_OK ? rdr_sweep_record(point, result)
+                               : rdr_sweep_failure(point, err->message, is_open);
     rdr_result_free(result);
     return *record ? RDR_OK : rdr_out_of_memory(err);
 }
@@ -167,4 +182,7 @@ const rdr_command rdr_command_sweep = {
     .name = "sweep",
     .summary = "One run for each point of the scenario's sweep, on every core",
     .shards = true,
+    RDR_OUTPUTS({.files = "sweep.json|sweep.csv|points.csv", .figures = "sweep|map-[0-9]*"},
+                {.files = "pareto.csv|ranking.csv|percentiles-[0-9]*.csv",
+                 .figures = "pareto|uncertainty"}),
     .run = run};

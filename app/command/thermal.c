@@ -1,4 +1,5 @@
 #include "app/command/command.h"
+#include "app/command/outputs.h"
 #include "app/present/package.h"
 #include "app/present/present.h"
 #include "app/result/sheet.h"
@@ -85,4 +86,7 @@ static rdr_status run(rdr_session *session, rdr_error *err) {
 }
 
 const rdr_command rdr_command_thermal = {
-    .name = "thermal", .summary = "Temperatures under a power trace", .run = run};
+    .name = "thermal",
+    .summary = "Temperatures under a power trace",
+    RDR_OUTPUTS(RDR_HEAT_OUTPUTS, {.files = "power.csv|probes.csv"}),
+    .run = run};

@@ -1,5 +1,6 @@
 #include "app/command/validate/validate.h"
 #include "app/command/command.h"
+#include "app/command/outputs.h"
 #include "app/command/validate/steps.h"
 #include "core/file.h"
 #include "core/table.h"
@@ -47,4 +48,5 @@ static rdr_status run(rdr_session *session, rdr_error *err) {
 const rdr_command rdr_command_validate = {.name = "validate",
                                           .summary = "Predicted against measured times",
                                           .operands = "FILE",
+                                          RDR_OUTPUTS(RDR_VALIDATION_OUTPUTS),
                                           .run = run};

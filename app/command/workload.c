@@ -1,4 +1,5 @@
 #include "app/command/command.h"
+#include "app/command/outputs.h"
 #include "app/present/export.h"
 #include "app/present/headline.h"
 #include "app/present/inference.h"
@@ -83,7 +84,8 @@ static rdr_status run(rdr_session *session, rdr_error *err) {
     rdr_present_workload(session);
     rdr_present_training(session, rdr_exactly(rdr_seconds(ideal->makespan)),
                          rdr_seconds(ideal->makespan), rdr_exactly(ideal->gpu_j));
-    rdr_present_inference(session, rdr_seconds(ideal->makespan), rdr_seconds(ideal->makespan));
+    const rdr_estimate makespan_s = rdr_exactly(rdr_seconds(ideal->makespan));
+    rdr_present_inference(session, makespan_s, makespan_s);
     rdr_present_network(session, ideal->makespan, &ideal->totals, &ideal->tasks);
     if (info->parameters > 0) {
         rdr_result_show(session->result, "Layers", "workload.layers");
@@ -101,5 +103,15 @@ static rdr_status run(rdr_session *session, rdr_error *err) {
     return rdr_plot_power(session, &ideal->power, err);
 }
 
+static bool exports(const rdr_settings *settings, const char *folder) {
+    (void)folder;
+    return settings->workload.export_count > 0;
+}
+
 const rdr_command rdr_command_workload = {
-    .name = "workload", .summary = "The task graph, its counts and its power timeline", .run = run};
+    .name = "workload",
+    .summary = "The task graph, its counts and its power timeline",
+    RDR_OUTPUTS(RDR_ACCOUNT_OUTPUTS,
+                {.files = "power.csv|task-kinds.csv|tasks.csv|edges.csv", .figures = "power"},
+                {.files = "workload.[0-9]*.et|comm_groups.json|workload.cm", .when = exports}),
+    .run = run};

@@ -33,14 +33,12 @@ rdr_phrase rdr_tell_slowdown(const rdr_simulation *simulation) {
     return told;
 }
 
-rdr_phrase rdr_tell_life(const rdr_session *session, rdr_wear_study *wear) {
-    rdr_phrase told = {""};
-    if (!wear->devices) return told;
+void rdr_tell_life(const rdr_session *session, rdr_wear_study *wear) {
+    if (!wear->devices) return;
     const rdr_range life = rdr_wear_study_life_range(session, wear);
     if (isfinite(life.low))
-        snprintf(told.text, sizeof told.text, " The tuner wears out in %.100s.",
-                 rdr_describe_life(
-                     (rdr_range){life.low * wear->iteration_s, life.high * wear->iteration_s})
-                     .text);
-    return told;
+        rdr_result_extend_headline(session->result, "The tuner wears out in %s.",
+                                   rdr_describe_life((rdr_range){life.low * wear->iteration_s,
+                                                                 life.high * wear->iteration_s})
+                                       .text);
 }

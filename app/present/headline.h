@@ -11,7 +11,7 @@ rdr_phrase rdr_name_iteration(const rdr_session *session);
 void rdr_tell_depth(rdr_result *result, const rdr_graph *graph);
 /** "2.07 (95%: 2.03 to 2.11)" */
 rdr_phrase rdr_tell_slowdown(const rdr_simulation *simulation);
-/** A sentence on when the tuner wears out, with a space before it; nothing if it does not. */
-rdr_phrase rdr_tell_life(const rdr_session *session, rdr_wear_study *wear);
+/** Adds to the headline when the tuner wears out, if it does. */
+void rdr_tell_life(const rdr_session *session, rdr_wear_study *wear);
 
 #endif

@@ -1,4 +1,5 @@
 #include "app/present/present.h"
+#include "app/present/wear.h"
 #include "app/result/estimate.h"
 
 #include <gsl/gsl_sort_double.h>
@@ -31,9 +32,9 @@ static void warn_of_doubts(const rdr_session *session, const rdr_simulation *sim
         rdr_note(
             notes,
             "%s: not settled after %zu iterations, which took %s to %s; their mean is known to "
-            "%.2g%%, and simulation.%s allows more",
+            "within %g%%, and simulation.%s allows more",
             tuner, total, RDR_TIME_TEXT(figures->min_s), RDR_TIME_TEXT(figures->max_s),
-            fmin(100 * margin, 99), params->iterations ? "iterations" : "max_iterations");
+            rdr_two_figures(100 * margin), params->iterations ? "iterations" : "max_iterations");
     else if (replicas->verdict.how == RDR_UNSETTLED)
         rdr_note(
             notes,
@@ -51,6 +52,13 @@ static void warn_of_doubts(const rdr_session *session, const rdr_simulation *sim
                  "iteration) are caught by a stall just before they end, so a small change of any "
                  "input can add or remove whole stalls",
                  tuner, figures->barely_caught);
+}
+
+static void warn(const rdr_session *session, const rdr_simulation *simulation) {
+    const rdr_run *run = &simulation->run;
+    const char *tuner = rdr_photonics_describe(session->photonics)->tuner;
+    rdr_notes *notes = rdr_result_notes(session->result);
+    if (!session->options.reads_flags) warn_of_doubts(session, simulation);
     if (simulation->omits_stalls)
         rdr_note(notes,
                  "the staged coupling leaves out all %" PRId64
@@ -59,13 +67,6 @@ static void warn_of_doubts(const rdr_session *session, const rdr_simulation *sim
                  "ring bank's first; simulation.coupling: closed counts them",
                  simulation->stalls.observer.stalls.count +
                      simulation->stalls.observer.stalls.open_count);
-}
-
-static void warn(const rdr_session *session, const rdr_simulation *simulation) {
-    const rdr_run *run = &simulation->run;
-    const char *tuner = rdr_photonics_describe(session->photonics)->tuner;
-    rdr_notes *notes = rdr_result_notes(session->result);
-    warn_of_doubts(session, simulation);
     const int32_t every = rdr_graph_describe(session->graph)->pause_every;
     if (run->iteration_count < (size_t)every)
         rdr_note(notes,
@@ -219,6 +220,8 @@ void rdr_present_iterations(const rdr_session *session, const rdr_simulation *si
     rdr_result_show(session->result, "Iterations", "iteration.count");
     if (simulation->replicas.count > 1)
         rdr_result_show(session->result, "  in each of these replicas", "iteration.replicas");
+    if (simulation->replicas.count > 1 && !simulation->staged)
+        rdr_result_show(session->result, "  with these stalls in all", "iteration.stall_windows");
     rdr_result_show(session->result, "Settled", "iteration.settled");
 }
 

@@ -17,17 +17,17 @@ rdr_status rdr_present_optics(const rdr_session *session, const rdr_energy *ener
     const rdr_photonics_params *params = &session->settings->photonics;
     rdr_group *summary = rdr_result_summary(session->result),
               *group = rdr_group_at(summary, "energy");
-    rdr_put_estimate(group, "tuning_j", energy->known_tuning_j);
-    rdr_put_number(group, "tuning_j_per_bit", energy->tuning_j_per_bit);
-    rdr_put_number(group, "link_j_per_bit", energy->link_j_per_bit);
-    rdr_put_number(group, "ring_w", energy->ring_w);
+    rdr_put_estimate(group, "tuning_j", energy->tuning_j);
+    rdr_put_estimate(group, "tuning_j_per_bit", energy->tuning_j_per_bit);
+    rdr_put_estimate(group, "link_j_per_bit", energy->link_j_per_bit);
+    rdr_put_estimate(group, "ring_w", energy->ring_w);
     rdr_put_number(group, "rings", energy->rings);
     rdr_result_show(session->result, "Tuning energy per iteration", "energy.tuning_j");
     rdr_result_show_as(session->result, "Link energy per bit at full rate", "energy.link_j_per_bit",
                        RDR_DIM_ENERGY);
-    if (isfinite(energy->link_j_per_bit_sent)) {
-        rdr_put_number(group, "sent.tuning_j_per_bit", energy->tuning_j_per_bit_sent);
-        rdr_put_number(group, "sent.link_j_per_bit", energy->link_j_per_bit_sent);
+    if (isfinite(energy->link_j_per_bit_sent.value)) {
+        rdr_put_estimate(group, "sent.tuning_j_per_bit", energy->tuning_j_per_bit_sent);
+        rdr_put_estimate(group, "sent.link_j_per_bit", energy->link_j_per_bit_sent);
         rdr_result_show_as(session->result, "  per bit really sent", "energy.sent.link_j_per_bit",
                            RDR_DIM_ENERGY);
         rdr_result_show_as(session->result, "    of which tuning", "energy.sent.tuning_j_per_bit",
@@ -43,7 +43,7 @@ rdr_status rdr_present_optics(const rdr_session *session, const rdr_energy *ener
     const double margin_db = rdr_link_margin_db(&budget);
     rdr_put_number(summary, "ring.margin_db", margin_db);
     rdr_put_flag(summary, "ring.closes", margin_db >= 0);
-    if (!(margin_db >= 0))
+    if (!(margin_db >= 0) && !session->options.reads_flags)
         rdr_note(rdr_result_notes(session->result),
                  "the link budget does not close for this ring, which a fixed photonics.budget "
                  "ignores; `ringdrift ring` shows where it does");

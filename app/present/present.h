@@ -27,8 +27,7 @@ rdr_status rdr_present_account(const rdr_session *session, const rdr_simulation 
                                rdr_error *err);
 rdr_status rdr_present_ideal_account(const rdr_session *session, rdr_error *err);
 /** The `mitigation` group and its table. */
-void rdr_present_mitigations(const rdr_session *session, const rdr_mitigations *mitigations,
-                             const rdr_iteration_figures *with);
+void rdr_present_mitigations(const rdr_session *session, const rdr_mitigations *mitigations);
 
 /** power.csv, of a log or of an open loop's heating. */
 rdr_status rdr_present_power(const rdr_session *session, const rdr_power_log *log, int32_t repeats,

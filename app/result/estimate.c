@@ -4,6 +4,7 @@
 #include "app/result/key_unit.h"
 #include "core/runtime.h"
 
+#include <glib.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -71,6 +72,16 @@ void rdr_panel_whiskers(rdr_panel *panel, const rdr_estimate *estimates, size_t 
     }
 }
 
+void rdr_panel_estimates(rdr_panel *panel, const rdr_estimate *estimates, size_t count,
+                         double per_si) {
+    double *values = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = per_si * estimates[i].value;
+    rdr_panel_bars(panel, NULL, values, false);
+    g_free(values);
+    rdr_panel_whiskers(panel, estimates, count, per_si);
+}
+
 /* How to print the numbers of one estimate. */
 typedef struct {
     rdr_text unit; /* with its space */
@@ -81,11 +92,13 @@ typedef struct {
 /* The last digit is the margin's first, or its second where the first is 1 or 2. */
 static notation notation_of(rdr_estimate estimate, rdr_dimension dimension) {
     notation style = {.scale = 1};
-    const rdr_text plain = rdr_format_quantity(estimate.value, dimension);
+    // A difference may be far smaller than its margin.
+    const double magnitude = fmax(fabs(estimate.value), rdr_estimate_margin(estimate) / 10);
+    const rdr_text plain = rdr_format_quantity(magnitude, dimension);
     const char *unit = strchr(plain.text, ' ');
     snprintf(style.unit.text, sizeof style.unit.text, "%s", unit ? unit : "");
     if (unit) rdr_convert(1, unit + 1, dimension, &style.scale);
-    const double size = fabs(estimate.value) / style.scale,
+    const double size = magnitude / style.scale,
                  margin = rdr_estimate_margin(estimate) / style.scale;
     style.step = pow(10, floor(log10(margin / 3)));
     if (size > 0) { // from two digits to four
@@ -104,7 +117,7 @@ static rdr_text digits(const notation *style, double value, double (*rounded)(do
     rdr_text out;
     const locale_t host = rdr_use_c_locale();
     snprintf(out.text, sizeof out.text, is_plain ? "%.*f" : "%.*g",
-             is_plain ? (int)fmax(0, -round(log10(style->step))) : 4, shown);
+             is_plain ? (int)fmax(0, -round(log10(style->step))) : 4, shown == 0 ? 0 : shown);
     uselocale(host);
     return out;
 }

@@ -30,6 +30,10 @@ bool rdr_estimate_has_width(rdr_estimate estimate);
 void rdr_panel_whiskers(rdr_panel *panel, const rdr_estimate *estimates, size_t count,
                         double per_si);
 
+/** Bars with those whiskers. */
+void rdr_panel_estimates(rdr_panel *panel, const rdr_estimate *estimates, size_t count,
+                         double per_si);
+
 /** "164 ms", with no more digits than are known. */
 rdr_phrase rdr_format_known(rdr_estimate estimate, rdr_dimension dimension);
 /** "164 ms (161 to 167)"; the value alone if the interval is too narrow to show, or unknown.

@@ -21,6 +21,8 @@ rdr_status rdr_draft_edit(rdr_draft *draft, const rdr_source *source, const char
 
 /** Applies a file or a preset, after its bases. */
 rdr_status rdr_draft_read(rdr_draft *draft, const char *name, rdr_error *err);
+/** Applies a preset, even if a file has its name. */
+rdr_status rdr_draft_read_preset(rdr_draft *draft, const char *name, rdr_error *err);
 /** Applies `KEY=VALUE`. */
 rdr_status rdr_draft_set(rdr_draft *draft, const char *setting, rdr_error *err);
 

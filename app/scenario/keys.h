@@ -11,7 +11,8 @@
 
 /** Between what a key's true value may lie, for `ringdrift sensitivity`. */
 typedef struct {
-    /** As a user would write them, or "x2" for twice the default. NULL is the default itself. */
+    /** As a user would write them, or "x2" for twice the default. NULL is the default itself.
+     *  Without either, the range runs from the default to the value that a preset gives. */
     const char *low, *high;
     const char *source; /**< Of the range. It starts with "Assumed" unless both ends are sourced. */
     /** The default as a number, for a key whose default is a word. */

@@ -1,4 +1,4 @@
-/** The plausible ranges of the inputs that a scenario leaves at their defaults. */
+/** The plausible ranges of the inputs that a scenario takes from the defaults or from a preset. */
 #ifndef RDR_APP_SCENARIO_RANGES_H
 #define RDR_APP_SCENARIO_RANGES_H
 
@@ -7,11 +7,21 @@
 
 enum { RDR_ENDS = 2 }; /**< The low end, and the high end. */
 
+/** How a scenario is changed to reach an end. Both are NULL if it is there already. */
+typedef struct {
+    const char *setting; /**< `KEY=VALUE` */
+    const char *preset;  /**< To lay over that. */
+} rdr_input_change;
+
+static inline bool rdr_changes_input(rdr_input_change change) {
+    return change.setting || change.preset;
+}
+
 typedef struct {
     const char *key, *source;
-    const char *settings[RDR_ENDS]; /**< `KEY=VALUE`; NULL for an end that is the default. */
-    const char *labels[RDR_ENDS];   /**< For people. */
-    double numbers[RDR_ENDS];       /**< In SI; NaN unless both ends are numbers. */
+    rdr_input_change changes[RDR_ENDS];
+    const char *labels[RDR_ENDS]; /**< For people. */
+    double numbers[RDR_ENDS];     /**< In SI; NaN unless both ends are numbers. */
     rdr_dimension dimension;
     bool is_whole;
     bool is_package; /**< It changes the thermal model, which takes long to build. */

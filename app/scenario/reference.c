@@ -80,7 +80,9 @@ static void write_row(FILE *stream, const rdr_key *key, const char *path) {
     write_takes(stream, key);
     fprintf(stream, " | %s", key->help);
     const rdr_plausible *range = &key->plausible;
-    if (range->source)
+    if (range->source && !range->low && !range->high)
+        fprintf(stream, " Plausible: the default to a preset's value. %s", range->source);
+    else if (range->source)
         fprintf(stream, " Plausible: `%s` to `%s`. %s", range->low ? range->low : "x1",
                 range->high ? range->high : "x1", range->source);
     fputs(" |\n", stream);

@@ -1,10 +1,11 @@
-/* What a user should know of a scenario: which defaults are assumed, and which settings have no
+/* What a user should know of a scenario: which values are assumed, and which settings have no
  * effect. */
 #include "app/scenario/state.h"
 
 #include <string.h>
 
 typedef struct {
+    const rdr_scenario *scenario;
     const rdr_settings *settings;
     const char *prefix;
     rdr_notes *notes;
@@ -12,7 +13,7 @@ typedef struct {
     void *context;
 } survey;
 
-static bool is_under(const char *key, const char *prefix) {
+bool rdr_key_is_under(const char *key, const char *prefix) {
     const size_t length = strlen(prefix);
     if (length == 0) return true;
     return !strncmp(key, prefix, length) &&
@@ -33,8 +34,8 @@ static const rdr_value *initial_field(const rdr_value *section, const rdr_value 
     return field && !field->source ? field : NULL;
 }
 
-static void find_defaults(const survey *in, const rdr_value *section, const rdr_value *initial,
-                          rdr_trail path) {
+static void find_uncertain(const survey *in, const rdr_value *section, const rdr_value *initial,
+                           rdr_trail path) {
     for (size_t i = 0; i < section->count; i++) {
         const rdr_key *key = &section->key->fields[i];
         const rdr_value *value = section->items[i], *usual = initial_field(section, initial, i);
@@ -42,24 +43,30 @@ static void find_defaults(const survey *in, const rdr_value *section, const rdr_
         rdr_trail inner = path;
         rdr_trail_add(&inner, key->name);
         const char *text = value ? value->text : key->absent_word;
-        if (rdr_value_equal(value, usual)) in->visit(in->context, key, inner.text, text);
-        if (value && value->key->type == RDR_KEY_SECTION) find_defaults(in, value, usual, inner);
+        if (key->plausible.source &&
+            (rdr_value_equal(value, usual) || rdr_value_is_shipped(value, inner.text)))
+            in->visit(in->context, key, inner.text, text);
+        if (value && value->key->type == RDR_KEY_SECTION) find_uncertain(in, value, usual, inner);
     }
 }
 
-void rdr_visit_defaults(const rdr_scenario *scenario, rdr_key_visitor visit, void *context) {
+void rdr_visit_uncertain(const rdr_scenario *scenario, rdr_key_visitor visit, void *context) {
     const survey in = {.settings = &scenario->settings, .visit = visit, .context = context};
-    find_defaults(&in, scenario->root, scenario->defaults, (rdr_trail){""});
+    find_uncertain(&in, scenario->root, scenario->defaults, (rdr_trail){""});
 }
 
 static void note_assumption(void *context, const rdr_key *key, const char *path, const char *text) {
     const survey *in = context;
-    if (key->assumed && is_under(path, in->prefix))
-        rdr_note(in->notes, "%s: %s", path, text ? text : "the default");
+    if (key->assumed && rdr_key_is_under(path, in->prefix))
+        rdr_note(in->notes, "%s: %s", path,
+                 text                                       ? text
+                 : rdr_scenario_changes(in->scenario, path) ? "as in a preset"
+                                                            : "the default");
 }
 
 void rdr_scenario_assumptions(const rdr_scenario *scenario, const char *prefix, rdr_notes *lines) {
-    rdr_visit_defaults(scenario, note_assumption, &(survey){.prefix = prefix, .notes = lines});
+    rdr_visit_uncertain(scenario, note_assumption,
+                        &(survey){.scenario = scenario, .prefix = prefix, .notes = lines});
 }
 
 static void find_unused(const survey *in, const rdr_value *section, const rdr_value *initial,

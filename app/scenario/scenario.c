@@ -13,15 +13,23 @@ void rdr_scenario_free(rdr_scenario *scenario) {
     }
 }
 
-static rdr_status fill(rdr_scenario *scenario, const char *source, const char *const *sets,
-                       size_t set_count, rdr_error *err) {
+/* In the order in which they are applied. Any may be absent. */
+typedef struct {
+    const char *source;
+    const char *const *sets;
+    size_t set_count;
+    const char *preset;
+} edits;
+
+static rdr_status fill(rdr_scenario *scenario, edits with, rdr_error *err) {
     const rdr_scenario *base = scenario->base;
     rdr_draft draft = {&scenario->arena, base ? base->root : NULL, base ? base->defaults : NULL,
                        base ? base->files : NULL, base ? base->retired : NULL};
     if (!base) RDR_TRY(rdr_draft_start(&draft, err));
-    if (source) RDR_TRY(rdr_draft_read(&draft, source, err));
-    for (size_t i = 0; i < set_count; i++)
-        RDR_TRY(rdr_draft_set(&draft, sets[i], err));
+    if (with.source) RDR_TRY(rdr_draft_read(&draft, with.source, err));
+    for (size_t i = 0; i < with.set_count; i++)
+        RDR_TRY(rdr_draft_set(&draft, with.sets[i], err));
+    if (with.preset) RDR_TRY(rdr_draft_read_preset(&draft, with.preset, err));
     scenario->root = draft.root;
     scenario->defaults = draft.defaults;
     scenario->files = draft.files;
@@ -34,14 +42,13 @@ static rdr_status fill(rdr_scenario *scenario, const char *source, const char *c
     return status;
 }
 
-static rdr_status create(rdr_scenario *base, const char *source, const char *const *sets,
-                         size_t set_count, rdr_scenario **scenario, rdr_error *err) {
+static rdr_status create(rdr_scenario *base, edits with, rdr_scenario **scenario, rdr_error *err) {
     rdr_scenario *made = calloc(1, sizeof *made);
     if (!made) return rdr_out_of_memory(err);
     atomic_init(&made->holders, 1);
     made->base = base;
     if (base) atomic_fetch_add(&base->holders, 1);
-    const rdr_status status = fill(made, source, sets, set_count, err);
+    const rdr_status status = fill(made, with, err);
     if (status == RDR_OK)
         *scenario = made;
     else
@@ -51,13 +58,18 @@ static rdr_status create(rdr_scenario *base, const char *source, const char *con
 
 rdr_status rdr_scenario_load(const char *source, const char *const *sets, size_t set_count,
                              rdr_scenario **scenario, rdr_error *err) {
-    return create(NULL, source, sets, set_count, scenario, err);
+    return create(NULL, (edits){source, sets, set_count, NULL}, scenario, err);
 }
 
 rdr_status rdr_scenario_vary(const rdr_scenario *base, const char *const *sets, size_t set_count,
                              rdr_scenario **scenario, rdr_error *err) {
+    return rdr_scenario_overlay(base, sets, set_count, NULL, scenario, err);
+}
+
+rdr_status rdr_scenario_overlay(const rdr_scenario *base, const char *const *sets, size_t set_count,
+                                const char *preset, rdr_scenario **scenario, rdr_error *err) {
     /* Only the base's count of holders changes, and that is atomic. */
-    return create((rdr_scenario *)base, NULL, sets, set_count, scenario, err);
+    return create((rdr_scenario *)base, (edits){NULL, sets, set_count, preset}, scenario, err);
 }
 
 const rdr_settings *rdr_scenario_settings(const rdr_scenario *scenario) {

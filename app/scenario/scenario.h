@@ -98,6 +98,9 @@ rdr_status rdr_scenario_load(const char *source, const char *const *sets, size_t
 /** A new scenario with more settings, which reads no file again and may outlive `base`. */
 rdr_status rdr_scenario_vary(const rdr_scenario *base, const char *const *sets, size_t set_count,
                              rdr_scenario **scenario, rdr_error *err);
+/** The same, with a preset laid over the settings unless `preset` is NULL. */
+rdr_status rdr_scenario_overlay(const rdr_scenario *base, const char *const *sets, size_t set_count,
+                                const char *preset, rdr_scenario **scenario, rdr_error *err);
 void rdr_scenario_free(rdr_scenario *scenario);
 
 /** Valid as long as the scenario. */
@@ -111,6 +114,8 @@ typedef struct rdr_scenario_file {
 
 /** The first of them, or NULL. */
 const rdr_scenario_file *rdr_scenario_files(const rdr_scenario *scenario);
+/** Whether `key` is `prefix`, or lies within it. Every key lies within "". */
+bool rdr_key_is_under(const char *key, const char *prefix);
 /** Whether `key`, or anything under it, differs from its default. */
 bool rdr_scenario_changes(const rdr_scenario *scenario, const char *key);
 
@@ -149,8 +154,8 @@ void rdr_scenario_locate(const rdr_scenario *scenario, rdr_error *err);
 rdr_status rdr_scenario_resolve(const rdr_scenario *scenario, const char *prefix, char **yaml,
                                 rdr_error *err);
 
-/** Adds "key: value" for each key under `prefix` that bears on this scenario and is still at a
- *  default that is assumed, not published or measured. */
+/** Adds "key: value" for each key under `prefix` that bears on this scenario and whose default,
+ *  or value from a preset, is assumed: neither published nor measured. */
 void rdr_scenario_assumptions(const rdr_scenario *scenario, const char *prefix, rdr_notes *lines);
 /** Adds a note for each changed key that has no effect in this scenario. */
 void rdr_scenario_unused(const rdr_scenario *scenario, rdr_notes *notes);

@@ -167,6 +167,12 @@ rdr_status rdr_draft_read(rdr_draft *draft, const char *name, rdr_error *err) {
     return read_chain(draft, NULL, name, (rdr_origin){0}, err);
 }
 
+rdr_status rdr_draft_read_preset(rdr_draft *draft, const char *name, rdr_error *err) {
+    int bases = 0;
+    const chain presets_only = {.source = &(rdr_source){0}, .preset = INT32_MAX, .bases = &bases};
+    return read_chain(draft, &presets_only, name, (rdr_origin){0}, err);
+}
+
 static rdr_status apply_setting(rdr_draft *draft, const char *setting, rdr_arena *scratch,
                                 rdr_error *err) {
     const rdr_origin at = {.file = "--set"};

@@ -19,7 +19,10 @@ struct rdr_scenario {
 /** `text` is the key's single value, or its word for none, or NULL. */
 typedef void (*rdr_key_visitor)(void *context, const rdr_key *key, const char *path,
                                 const char *text);
-/** Visits each key that bears on the scenario and is still at its default. */
-void rdr_visit_defaults(const rdr_scenario *scenario, rdr_key_visitor visit, void *context);
+/** Visits each key that bears on the scenario, has a plausible range, and holds a value that came
+ *  with ringdrift: its default, or one that a preset gives it. */
+void rdr_visit_uncertain(const rdr_scenario *scenario, rdr_key_visitor visit, void *context);
+/** Whether some preset has this value at `path`. */
+bool rdr_value_is_shipped(const rdr_value *value, const char *path);
 
 #endif

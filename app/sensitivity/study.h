@@ -13,6 +13,8 @@ typedef enum { RDR_ANSWER_SLOWDOWN, RDR_ANSWER_RATE, RDR_ANSWER_LIFE, RDR_ANSWER
 typedef struct {
     const char **sets;
     size_t set_count;
+    const char *preset; /**< Laid over the settings, unless NULL. */
+    bool has_intervals;
     rdr_estimate answers[RDR_ANSWERS]; /**< NaN if the scenario refuses the settings. */
     double out_of_lock_s;
     rdr_status status;
@@ -21,13 +23,14 @@ typedef struct {
 
 typedef struct {
     const rdr_input_range *range;
-    rdr_variation ends[RDR_ENDS]; /**< One that is the default is a copy of the given run. */
+    rdr_variation ends[RDR_ENDS]; /**< One that is as given is a copy of the given run. */
 } rdr_input_effect;
 
 /** Zero-initialise but for the session, and clear the arena after use. */
 typedef struct {
     rdr_session *session;
     rdr_arena arena;
+    int32_t budget; /**< Of each run, in iterations. */
     rdr_variation given;
     rdr_input_effect *effects; /**< Of the inputs that change anything. */
     size_t effect_count, inert_count;

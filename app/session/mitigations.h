@@ -5,8 +5,9 @@
 #include "app/session/simulation.h"
 
 typedef struct {
-    const char *name, *label;      /**< The name is its key under `workload.power`. */
-    rdr_iteration_figures without; /**< NaN if the run without it failed. */
+    const char *name, *label; /**< The name is its key under `workload.power`. */
+    /** What it adds per iteration; NaN if the run without it failed. */
+    rdr_estimate time_s, gpu_j, baseline_s, baseline_gpu_j;
     bool settled, failed;
     rdr_error failure;
 } rdr_mitigation;
@@ -17,7 +18,7 @@ typedef struct {
 } rdr_mitigations;
 
 /** Runs the scenario again without each limit that it has. */
-rdr_status rdr_mitigations_run(const rdr_session *session, rdr_mitigations *mitigations,
-                               rdr_error *err);
+rdr_status rdr_mitigations_run(const rdr_session *session, const rdr_simulation *with,
+                               rdr_mitigations *mitigations, rdr_error *err);
 
 #endif

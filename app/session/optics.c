@@ -66,15 +66,18 @@ double rdr_iterations_in_staged(const rdr_session *session, const rdr_simulation
            (simulation->assumed ? simulation->assumed->iterations : 1);
 }
 
-/* `spent_j` is one ring's energy over `spent_s`, summed over the banks. */
-static rdr_status work_out(const rdr_session *session, const rdr_observer *observer, double spent_j,
-                           double spent_s, double iteration_s, rdr_energy *energy, rdr_error *err) {
+/* `spent_w` is one ring's mean power and `spent_j` its energy per iteration, summed over the banks.
+ */
+static rdr_status work_out(const rdr_session *session, const rdr_observer *observer,
+                           rdr_estimate spent_w, rdr_estimate spent_j, rdr_energy *energy,
+                           rdr_error *err) {
     rdr_arena scratch = {0};
     double *rings = RDR_NEW(&scratch, double, observer->probe_count), banks = 0;
     if (!rings) return rdr_out_of_memory(err);
     const rdr_status status = rdr_count_rings(session, observer, rings, err);
-    *energy = (rdr_energy){
-        .least_bank_yield = 1, .tuning_j_per_bit_sent = NAN, .link_j_per_bit_sent = NAN};
+    *energy = (rdr_energy){.least_bank_yield = 1,
+                           .tuning_j_per_bit_sent = rdr_exactly(NAN),
+                           .link_j_per_bit_sent = rdr_exactly(NAN)};
     for (int32_t probe = 0; probe < observer->probe_count; probe++) {
         energy->rings += rings[probe];
         banks += observer->probes[probe].gpu >= 0;
@@ -91,21 +94,26 @@ static rdr_status work_out(const rdr_session *session, const rdr_observer *obser
     const rdr_optical_link_params *link = &session->settings->photonics.link;
     // The energy of electrical links is not modelled.
     const bool is_copper = session->fabric && !rdr_has_optical_links(session->fabric);
-    energy->ring_w = banks > 0 && spent_s > 0 && !is_copper ? spent_j / (banks * spent_s) : 0;
-    energy->tuning_j = energy->ring_w * energy->rings * iteration_s;
-    energy->known_tuning_j = rdr_exactly(energy->tuning_j);
-    energy->link_j_per_bit = is_copper ? NAN : rdr_link_j_per_bit(link, energy->ring_w);
+    const bool has_rings = banks > 0 && !isnan(spent_w.value) && !is_copper;
+    const rdr_estimate ring_w = energy->ring_w =
+        has_rings ? rdr_estimate_scaled(spent_w, 1 / banks) : rdr_exactly(0);
+    energy->tuning_j =
+        has_rings ? rdr_estimate_scaled(spent_j, energy->rings / banks) : rdr_exactly(0);
+    energy->link_j_per_bit = is_copper ? rdr_exactly(NAN)
+                                       : (rdr_estimate){rdr_link_j_per_bit(link, ring_w.value),
+                                                        rdr_link_j_per_bit(link, ring_w.low),
+                                                        rdr_link_j_per_bit(link, ring_w.high)};
     energy->tuning_j_per_bit =
-        rdr_modulator_resolve(link).rings * energy->ring_w / link->bit_rate_bps;
+        rdr_estimate_scaled(ring_w, rdr_modulator_resolve(link).rings / link->bit_rate_bps);
     return status;
 }
 
 rdr_status rdr_stall_study_energy(const rdr_session *session, const rdr_stall_study *study,
                                   rdr_energy *energy, rdr_error *err) {
-    const double length_s = rdr_seconds(study->end - study->start);
-    return work_out(session, &study->observer, study->observer.tuning_j, length_s,
-                    length_s > 0 ? length_s / rdr_iterations_in_trace(session, study) : 0, energy,
-                    err);
+    const double spent_j = study->observer.tuning_j;
+    return work_out(session, &study->observer,
+                    rdr_exactly(spent_j / rdr_seconds(study->end - study->start)),
+                    rdr_exactly(spent_j / rdr_iterations_in_trace(session, study)), energy, err);
 }
 
 /* Lasers and tuners run all the time, while modulators and receivers spend on every bit at every
@@ -119,31 +127,35 @@ static void share_among_bits_sent(const rdr_session *session, const rdr_simulati
                  bits = 8.0 * (double)run->totals.bytes / iterations;
     const double hop_j_per_bit =
         rdr_modulator_resolve(optics).j_per_bit + optics->receiver_j_per_bit;
-    const double laser_j = rdr_laser_w(optics) * simulation->figures.mean_s;
-    double link_j = energy->tuning_j;
-    for (int32_t i = 0; i < fabric->link_count; i++)
-        if (fabric->links[i].optical)
-            link_j += rdr_link_wavelengths(optics, &fabric->links[i]) * laser_j +
-                      hop_j_per_bit * 8.0 * (double)run->loads[i].bytes / iterations;
-    if (bits == 0 || isnan(energy->link_j_per_bit)) return;
-    energy->tuning_j_per_bit_sent = energy->tuning_j / bits;
-    energy->link_j_per_bit_sent = link_j / bits;
+    double lasers_w = 0, hops_j = 0;
+    for (int32_t i = 0; i < fabric->link_count; i++) {
+        if (!fabric->links[i].optical) continue;
+        lasers_w += rdr_link_wavelengths(optics, &fabric->links[i]) * rdr_laser_w(optics);
+        hops_j += hop_j_per_bit * 8.0 * (double)run->loads[i].bytes / iterations;
+    }
+    if (bits == 0 || isnan(energy->link_j_per_bit.value)) return;
+    // Both grow with the iteration's time, so their ends add.
+    const rdr_estimate tuning_j = energy->tuning_j,
+                       lasers_j = rdr_estimate_scaled(simulation->figures.known.mean_s, lasers_w);
+    const rdr_estimate link_j = {tuning_j.value + lasers_j.value + hops_j,
+                                 tuning_j.low + lasers_j.low + hops_j,
+                                 tuning_j.high + lasers_j.high + hops_j};
+    energy->tuning_j_per_bit_sent = rdr_estimate_scaled(tuning_j, 1 / bits);
+    energy->link_j_per_bit_sent = rdr_estimate_scaled(link_j, 1 / bits);
 }
 
 rdr_status rdr_simulation_energy(const rdr_session *session, const rdr_simulation *simulation,
                                  rdr_energy *energy, rdr_error *err) {
     const rdr_stall_study *staged = &simulation->stalls;
-    const double iteration_s = simulation->figures.mean_s;
+    const rdr_estimate spent_w =
+        simulation->staged
+            ? rdr_exactly(staged->observer.tuning_j / rdr_seconds(staged->end - staged->start))
+            : rdr_replicas_estimate(&simulation->replicas, RDR_MEASURE_TUNING_POWER);
     const rdr_estimate spent_j =
         simulation->staged
-            ? rdr_estimate_scaled(simulation->figures.known.mean_s,
-                                  staged->observer.tuning_j /
-                                      rdr_seconds(staged->end - staged->start))
+            ? rdr_estimate_scaled(simulation->figures.known.mean_s, spent_w.value)
             : rdr_replicas_estimate(&simulation->replicas, RDR_MEASURE_TUNING_ENERGY);
-    RDR_TRY(work_out(session, rdr_simulation_observer(simulation), spent_j.value, iteration_s,
-                     iteration_s, energy, err));
-    if (spent_j.value > 0)
-        energy->known_tuning_j = rdr_estimate_scaled(spent_j, energy->tuning_j / spent_j.value);
+    RDR_TRY(work_out(session, rdr_simulation_observer(simulation), spent_w, spent_j, energy, err));
     share_among_bits_sent(session, simulation, energy);
     return RDR_OK;
 }

@@ -15,12 +15,12 @@ double rdr_iterations_in_trace(const rdr_session *session, const rdr_stall_study
 double rdr_iterations_in_staged(const rdr_session *session, const rdr_simulation *simulation);
 
 typedef struct {
-    double rings, ring_w;
-    double live_rings, least_bank_yield, mean_bias_m;  /**< Of a population. */
-    double tuning_j;                                   /**< Per iteration. */
-    double tuning_j_per_bit, link_j_per_bit;           /**< On a link at its full rate. */
-    double tuning_j_per_bit_sent, link_j_per_bit_sent; /**< NaN without traffic. */
-    rdr_estimate known_tuning_j;
+    double rings;
+    double live_rings, least_bank_yield, mean_bias_m; /**< Of a population. */
+    rdr_estimate ring_w;
+    rdr_estimate tuning_j;                                   /**< Per iteration. */
+    rdr_estimate tuning_j_per_bit, link_j_per_bit;           /**< On a link at its full rate. */
+    rdr_estimate tuning_j_per_bit_sent, link_j_per_bit_sent; /**< NaN without traffic. */
 } rdr_energy;
 
 rdr_status rdr_simulation_energy(const rdr_session *session, const rdr_simulation *simulation,

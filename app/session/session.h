@@ -25,12 +25,16 @@ typedef struct {
     const char *const *operands; /**< The files of a command that takes files, not a scenario. */
     size_t operand_count;
     rdr_shard shard;
+    /** The caller reads the summary's flags, so notes that only say the same are left out. */
+    bool reads_flags;
     rdr_progress progress;
 } rdr_options;
 
 /** For a run of which only the summary is wanted. */
 static inline rdr_options rdr_summary_only(rdr_options options) {
-    return (rdr_options){.threads = options.threads, .progress = options.progress};
+    return (rdr_options){.threads = options.threads,
+                         .reads_flags = options.reads_flags,
+                         .progress = options.progress};
 }
 
 /** Filled in by app/session/coupling.h. The hashes tell shared values that depend on it apart. */

@@ -38,12 +38,14 @@ static int32_t useful_threads(const rdr_session *session) {
 }
 
 static rdr_run_def define_run(const rdr_session *session, const rdr_simulation *simulation) {
+    rdr_run_length length = rdr_session_run_length(session);
+    length.skips_probes = simulation->skips_probes;
     return (rdr_run_def){.graph = session->graph,
                          .hardware = {rdr_session_heat(session), session->fabric},
                          .ideal = session->ideal,
                          .draws = {.replica = simulation->has_fresh_draws ? RDR_DRAWS_PER_RUN : 0,
                                    .are_usual = !simulation->staged},
-                         .length = rdr_session_run_length(session),
+                         .length = length,
                          .recording.interval = rdr_session_output_interval(session),
                          .progress = session->options.progress,
                          .threads = useful_threads(session)};
@@ -111,11 +113,11 @@ static rdr_status run_closed(rdr_session *session, bool finds_rate, rdr_simulati
     RDR_TRY(rdr_session_photonics(session, err));
     rdr_run_def def = define_run(session, simulation);
     const bool replays = rdr_asks_for_replay(session), maps = rdr_asks_for_maps(session);
-    def.recording.listener = simulation->listener;
+    def.listeners = simulation->listeners;
     def.recording.keeps_all_power = replays || (maps && session->options.records);
     /* A leap cannot be replayed, and a listener would take it for a real jump in temperature. No
      * figure may depend on whether the maps are recorded. */
-    if (replays || maps || simulation->listener.piece) def.length.leaps = false;
+    if (replays || maps || simulation->listeners->piece) def.length.leaps = false;
     RDR_TRY(rdr_cosimulate(&def, finds_rate, &simulation->run, &simulation->replicas, err));
     return finds_rate ? find_required_rate(session, (rate_order){&def, &simulation->replicas},
                                            &simulation->required_rate_k_per_s, err)
@@ -163,7 +165,7 @@ static rdr_status run_staged(rdr_session *session, rdr_simulation *simulation, r
             simulation->assumed = sequence;
         }
     }
-    simulation->stalls.observer.listener = simulation->listener;
+    simulation->stalls.observer.listener = simulation->listeners[0];
     RDR_TRY(rdr_stall_study_run(session, simulation->assumed ? &simulation->assumed->power : NULL,
                                 &simulation->stalls, err));
     simulation->required_rate_k_per_s = simulation->stalls.required_rate_k_per_s;
@@ -229,6 +231,18 @@ static rdr_status simulate(rdr_session *session, bool finds_rate, rdr_simulation
 rdr_status rdr_simulation_run_figures(rdr_session *session, rdr_simulation *simulation,
                                       rdr_error *err) {
     return simulate(session, false, simulation, err);
+}
+
+rdr_status rdr_simulation_run_times(rdr_session *session, rdr_simulation *simulation,
+                                    rdr_error *err) {
+    RDR_TRY(rdr_session_ideal(session, err));
+    if (rdr_has_optical_links(session->fabric)) return simulate(session, false, simulation, err);
+    simulation->staged = session->settings->simulation.coupling == RDR_COUPLING_STAGED;
+    rdr_run_def def = define_run(session, simulation);
+    def.hardware.heat.thermal = NULL;
+    RDR_TRY(rdr_cosimulate(&def, false, &simulation->run, &simulation->replicas, err));
+    simulation->figures = summarise(&simulation->replicas);
+    return RDR_OK;
 }
 
 rdr_status rdr_simulation_run(rdr_session *session, rdr_simulation *simulation, rdr_error *err) {

@@ -19,9 +19,12 @@ typedef struct {
 
 /** Zero-initialise, and clear after use even if the simulation failed. */
 typedef struct {
-    rdr_listener listener; /**< May be set beforehand, to follow the temperatures. */
-    bool has_fresh_draws;  /**< May be set beforehand: it shares none with an ordinary run. */
-    rdr_run run;           /**< The first replica, with the timelines and the totals. */
+    /* These may be set beforehand. */
+    rdr_listener listeners[RDR_MOST_REPLICAS]; /**< They follow each replica's temperatures. */
+    bool has_fresh_draws;                      /**< It shares none with an ordinary run. */
+    bool skips_probes;                         /**< Its intervals will not be used. */
+
+    rdr_run run; /**< The first replica, with the timelines and the totals. */
     rdr_replicas replicas;
     rdr_iteration_figures figures;
     double required_rate_k_per_s;
@@ -35,6 +38,10 @@ rdr_status rdr_simulation_run(rdr_session *session, rdr_simulation *simulation, 
 /** The same without the required rate, for when only the figures are wanted. */
 rdr_status rdr_simulation_run_figures(rdr_session *session, rdr_simulation *simulation,
                                       rdr_error *err);
+/** The same for when only times are wanted. On electrical links it builds no package and no rings.
+ */
+rdr_status rdr_simulation_run_times(rdr_session *session, rdr_simulation *simulation,
+                                    rdr_error *err);
 void rdr_simulation_clear(rdr_simulation *simulation);
 const rdr_observer *rdr_simulation_observer(const rdr_simulation *simulation);
 

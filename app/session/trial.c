@@ -57,7 +57,8 @@ rdr_status rdr_trial_open(const rdr_session *session, const rdr_proposal *propos
         sets[i] = proposal->sets[i];
     for (size_t i = 0; i < proposal->file_count; i++)
         RDR_TRY(add_file(trial, &proposal->files[i], &sets[proposal->set_count + i], err));
-    RDR_TRY(rdr_scenario_vary(session->scenario, sets, count, &trial->scenario, err));
+    RDR_TRY(rdr_scenario_overlay(session->scenario, sets, count, proposal->preset, &trial->scenario,
+                                 err));
     rdr_result *result = NULL;
     RDR_TRY(rdr_result_create("run", &result, err));
     trial->session = rdr_session_open(trial->scenario, rdr_summary_only(session->options),

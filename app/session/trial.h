@@ -15,6 +15,7 @@ typedef struct {
     size_t set_count;
     const rdr_proposal_file *files;
     size_t file_count;
+    const char *preset; /**< Laid over all of them, unless NULL. */
 } rdr_proposal;
 
 /** One design. Zero-initialise, and close after use even if it failed. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Listens to a run. Arrays are indexed by probe * devices + device. */
+/* Listens to one replica of a run. Arrays are indexed by probe * devices + device. */
 typedef struct rdr_wear_counters {
     const rdr_session *session;
     const rdr_tuner_params *tuners; /* NULL for the scenario's own, which is then the one device */
@@ -75,22 +75,23 @@ static rdr_status on_iteration_end(void *context, rdr_error *err) {
 }
 
 static rdr_status listen_to(const rdr_session *session, const rdr_tuner_params *tuners,
-                            size_t devices, rdr_listener *listener, rdr_wear_study *study,
-                            rdr_error *err) {
+                            size_t devices, rdr_listener *listeners, size_t count,
+                            rdr_wear_study *study, rdr_error *err) {
     rdr_arena *arena = &study->arena;
-    wear_counters *self = study->counters = RDR_NEW(arena, wear_counters, 1);
-    if (!self) return rdr_out_of_memory(err);
-    *listener = (rdr_listener){on_piece, on_iteration_end, self};
-    *self = (wear_counters){.session = session,
+    study->counters = RDR_NEW(arena, wear_counters, RDR_MOST_REPLICAS);
+    for (size_t i = 0; study->counters && i < count; i++) {
+        listeners[i] = (rdr_listener){on_piece, on_iteration_end, &study->counters[i]};
+        study->counters[i] =
+            (wear_counters){.session = session,
                             .tuners = tuners,
                             .devices = devices,
                             .defs = RDR_NEW(arena, rdr_wear_def, devices),
                             .models = RDR_NEW(arena, rdr_photonics_model *, devices)};
+    }
     return arena->failed ? rdr_out_of_memory(err) : RDR_OK;
 }
 
 static void free_counters(wear_counters *self) {
-    if (!self) return;
     for (size_t i = 0; i < self->count; i++)
         rdr_wear_free(self->each[i]);
     for (size_t device = 0; self->models && device < self->devices; device++)
@@ -100,35 +101,52 @@ static void free_counters(wear_counters *self) {
 }
 
 void rdr_wear_study_clear(rdr_wear_study *study) {
-    free_counters(study->counters);
+    for (size_t i = 0; study->counters && i < RDR_MOST_REPLICAS; i++)
+        free_counters(&study->counters[i]);
     rdr_arena_clear(&study->arena);
     *study = (rdr_wear_study){0};
 }
 
-static void add_bank(rdr_device_wear *device, int32_t probe, rdr_wear_totals end,
-                     rdr_wear_totals start, double iterations, rdr_wear_demands demands) {
-    rdr_wear_totals *own = &device->banks[probe], *worst = &device->worst;
+/* What is counted: each replica's iterations after the first `skipped`. */
+typedef struct {
+    size_t replicas, skipped;
+    double iterations; /* of each */
+} counted_part;
+
+/* `index` is that of the bank's counter. */
+static void add_bank(const wear_counters *replicas, counted_part part, size_t index,
+                     rdr_device_wear *device, rdr_wear_totals *own) {
+    const double iterations = part.iterations * (double)part.replicas;
+    for (const wear_counters *self = replicas; self < replicas + part.replicas; self++) {
+        const rdr_wear_totals end = rdr_wear_count_so_far(self->each[index]),
+                              start = part.skipped && self->ends
+                                          ? self->ends[(part.skipped - 1) * self->count + index]
+                                          : (rdr_wear_totals){0};
+        for (size_t kind = 0; kind < RDR_WEAR_COUNTS; kind++) {
+            own->counts[kind] += (end.counts[kind] - start.counts[kind]) / iterations;
+            own->cycles[kind] += (end.cycles[kind] - start.cycles[kind]) / iterations;
+        }
+        own->stalled_s += (end.stalled_s - start.stalled_s) / iterations;
+        const rdr_wear_demands demands = rdr_wear_demands_so_far(self->each[index]);
+        device->demands =
+            (rdr_wear_demands){fmax(device->demands.reach_m, demands.reach_m),
+                               fmax(device->demands.level_m, demands.level_m),
+                               fmax(device->demands.steepest_m_per_s, demands.steepest_m_per_s)};
+    }
+    rdr_wear_totals *worst = &device->worst;
     for (size_t kind = 0; kind < RDR_WEAR_COUNTS; kind++) {
-        own->counts[kind] = (end.counts[kind] - start.counts[kind]) / iterations;
-        own->cycles[kind] = (end.cycles[kind] - start.cycles[kind]) / iterations;
         worst->counts[kind] = fmax(worst->counts[kind], own->counts[kind]);
         worst->cycles[kind] = fmax(worst->cycles[kind], own->cycles[kind]);
     }
-    own->stalled_s = (end.stalled_s - start.stalled_s) / iterations;
     worst->stalled_s = fmax(worst->stalled_s, own->stalled_s);
-    device->demands =
-        (rdr_wear_demands){fmax(device->demands.reach_m, demands.reach_m),
-                           fmax(device->demands.level_m, demands.level_m),
-                           fmax(device->demands.steepest_m_per_s, demands.steepest_m_per_s)};
 }
 
-/* The counts are those after iteration `skipped`, over `iterations`. */
-static rdr_status collect(const rdr_session *session, const rdr_observer *observer, size_t skipped,
-                          double iterations, rdr_wear_study *study, rdr_error *err) {
+static rdr_status collect(const rdr_session *session, const rdr_observer *observer,
+                          counted_part part, rdr_wear_study *study, rdr_error *err) {
     const wear_counters *self = study->counters;
     rdr_scenario_assumptions(session->scenario, "endurance",
                              rdr_result_assumptions(session->result));
-    if (!(iterations > 0) || self->count < (size_t)observer->probe_count * self->devices)
+    if (!(part.iterations > 0) || self->count < (size_t)observer->probe_count * self->devices)
         return rdr_fail(err, RDR_EINPUT,
                         "the timeline has no length, so there is no wear to count");
     study->probes = observer->probe_count;
@@ -144,11 +162,8 @@ static rdr_status collect(const rdr_session *session, const rdr_observer *observ
         for (int32_t probe = 0; probe < study->probes; probe++) {
             const size_t index = (size_t)probe * self->devices + device;
             if (observer->probes[probe].gpu < 0) continue;
-            const rdr_wear_totals start = skipped && self->ends
-                                              ? self->ends[(skipped - 1) * self->count + index]
-                                              : (rdr_wear_totals){0};
-            add_bank(&study->devices[device], probe, rdr_wear_count_so_far(self->each[index]),
-                     start, iterations, rdr_wear_demands_so_far(self->each[index]));
+            add_bank(self, part, index, &study->devices[device],
+                     &study->devices[device].banks[probe]);
             if (device == 0) study->ring_count += study->rings[probe];
         }
     }
@@ -160,7 +175,7 @@ static rdr_status collect(const rdr_session *session, const rdr_observer *observ
 rdr_status rdr_wear_study_start(rdr_session *session, rdr_simulation *simulation,
                                 rdr_wear_study *study, rdr_error *err) {
     return rdr_photonics_wears(&session->settings->photonics)
-               ? listen_to(session, NULL, 1, &simulation->listener, study, err)
+               ? listen_to(session, NULL, 1, simulation->listeners, RDR_MOST_REPLICAS, study, err)
                : RDR_OK;
 }
 
@@ -170,11 +185,11 @@ typedef struct {
     rdr_wear_count count;
 } wear_reading;
 
-/* The cycles of all the rings together. Only the first replica is listened to. */
+/* The cycles of all the rings together. */
 static double wear_in_iteration(const void *context, size_t replica, size_t index, double *base) {
-    (void)replica, (void)base;
+    (void)base;
     const wear_reading *reading = context;
-    const wear_counters *self = reading->study->counters;
+    const wear_counters *self = &reading->study->counters[replica];
     const size_t iteration = reading->first + index;
     double cycles = 0;
     for (int32_t probe = 0; probe < reading->study->probes; probe++) {
@@ -190,15 +205,18 @@ rdr_status rdr_wear_study_finish(const rdr_session *session, const rdr_simulatio
     if (!study->counters) return RDR_OK;
     study->simulated_s = simulation->figures.mean_s;
     if (simulation->staged)
-        return collect(session, &simulation->stalls.observer, 0,
-                       rdr_iterations_in_staged(session, simulation), study, err);
+        return collect(session, &simulation->stalls.observer,
+                       (counted_part){1, 0, rdr_iterations_in_staged(session, simulation)}, study,
+                       err);
     const size_t skipped = (size_t)simulation->run.verdict.first;
     const size_t counted = simulation->run.iteration_count - skipped;
-    RDR_TRY(collect(session, &simulation->run.observer, skipped, (double)counted, study, err));
+    const size_t replicas = simulation->replicas.count;
+    RDR_TRY(collect(session, &simulation->run.observer,
+                    (counted_part){replicas, skipped, (double)counted}, study, err));
     const wear_reading reading = {study, skipped, session->settings->endurance.count};
     const rdr_estimate wear = rdr_replicas_estimate_of(
         &simulation->replicas,
-        (rdr_series){1, counted, simulation->replicas.period, wear_in_iteration, &reading});
+        (rdr_series){replicas, counted, simulation->replicas.period, wear_in_iteration, &reading});
     if (wear.value > 0)
         study->life_doubt = (rdr_range){wear.value / wear.high - 1, wear.value / wear.low - 1};
     return RDR_OK;
@@ -213,27 +231,34 @@ static rdr_status run_open_loop(rdr_session *session, const rdr_tuner_params *tu
                                 size_t devices, rdr_stall_study *open, rdr_wear_study *study,
                                 rdr_error *err) {
     study->from_trace = has_trace(session->settings);
-    open->skips_rate = true;
-    RDR_TRY(listen_to(session, tuners, devices, &open->observer.listener, study, err));
+    RDR_TRY(listen_to(session, tuners, devices, &open->observer.listener, 1, study, err));
     if (rdr_workload_given(&session->settings->workload)) RDR_TRY(rdr_session_fabric(session, err));
     RDR_TRY(rdr_stall_study_run(session, NULL, open, err));
     const double iterations = rdr_iterations_in_trace(session, open);
     study->simulated_s = rdr_seconds(open->end - open->start) / iterations;
-    return collect(session, &open->observer, 0, iterations, study, err);
+    return collect(session, &open->observer, (counted_part){1, 0, iterations}, study, err);
 }
 
 rdr_status rdr_wear_study_run(rdr_session *session, rdr_simulation *simulation,
                               rdr_wear_study *study, rdr_error *err) {
+    simulation->stalls.skips_rate = has_trace(session->settings);
     if (has_trace(session->settings))
         return run_open_loop(session, NULL, 1, &simulation->stalls, study, err);
-    RDR_TRY(listen_to(session, NULL, 1, &simulation->listener, study, err));
+    RDR_TRY(listen_to(session, NULL, 1, simulation->listeners, RDR_MOST_REPLICAS, study, err));
     RDR_TRY(rdr_simulation_run_figures(session, simulation, err));
     return rdr_wear_study_finish(session, simulation, study, err);
 }
 
+rdr_status rdr_wear_study_of_stalls(rdr_session *session, rdr_stall_study *stalls,
+                                    rdr_wear_study *study, rdr_error *err) {
+    return rdr_photonics_wears(&session->settings->photonics)
+               ? run_open_loop(session, NULL, 1, stalls, study, err)
+               : rdr_stall_study_run(session, NULL, stalls, err);
+}
+
 rdr_status rdr_wear_study_of_tuners(rdr_session *session, const rdr_tuner_params *tuners,
                                     size_t count, rdr_wear_study *study, rdr_error *err) {
-    rdr_stall_study open = {0};
+    rdr_stall_study open = {.skips_rate = true};
     const rdr_status status = run_open_loop(session, tuners, count, &open, study, err);
     rdr_stall_study_clear(&open);
     return status;

@@ -22,7 +22,7 @@ typedef struct {
         iteration_s;      /**< An iteration's length: as run, and as `endurance` takes it. */
     rdr_range life_doubt; /**< By what shares the life may be shorter and longer. */
     bool from_trace;
-    struct rdr_wear_counters *counters; /**< They listen to the run. */
+    struct rdr_wear_counters *counters; /**< One listens to each replica. */
     rdr_arena arena;
 } rdr_wear_study;
 
@@ -37,6 +37,9 @@ rdr_status rdr_wear_study_finish(const rdr_session *session, const rdr_simulatio
  *  its co-simulation. */
 rdr_status rdr_wear_study_run(rdr_session *session, rdr_simulation *simulation,
                               rdr_wear_study *study, rdr_error *err);
+/** Runs the stall study, and counts its wear if the scenario's tuner wears. */
+rdr_status rdr_wear_study_of_stalls(rdr_session *session, rdr_stall_study *stalls,
+                                    rdr_wear_study *study, rdr_error *err);
 /** Each of `tuners` follows the scenario's trace, or its workload on ideal links, on the nominal
  * ring. */
 rdr_status rdr_wear_study_of_tuners(rdr_session *session, const rdr_tuner_params *tuners,

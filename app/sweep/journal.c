@@ -31,6 +31,13 @@ static bool belongs(const char *path, const rdr_sweep *sweep) {
     return g_str_has_prefix(strrchr(path, '/') + 1, sweep->fingerprint);
 }
 
+/* Version 0.1 gave a failed point no values, and told of an open link in its message alone. */
+static void migrate(json_t *record) {
+    const char *status = json_string_value(json_object_get(record, "status"));
+    if (status && !json_object_get(record, "values") && strstr(status, "does not close"))
+        json_object_set_new(record, "values", json_pack("{sb}", "ring.closes", false));
+}
+
 static rdr_status read_journal(const char *path, rdr_sweep *sweep, rdr_error *err) {
     FILE *stream = fopen(path, "rbe");
     if (!stream)
@@ -40,6 +47,7 @@ static rdr_status read_journal(const char *path, rdr_sweep *sweep, rdr_error *er
     size_t capacity = 0;
     while (status == RDR_OK && getline(&line, &capacity, stream) > 0) {
         json_t *record = json_loads(line, 0, NULL);
+        migrate(record);
         if (record) status = rdr_sweep_absorb(sweep, record, err);
         json_decref(record);
     }

@@ -90,9 +90,7 @@ static const char *in_lower_case(rdr_arena *arena, const char *key) {
 
 /* Whether a point's link budget does not close. */
 static bool link_fails(const rdr_sweep *sweep, size_t point) {
-    const char *status = sweep->points[point].status;
-    return (status && strstr(status, "does not close")) ||
-           rdr_sweep_result(sweep, point, "ring.closes") == 0;
+    return rdr_sweep_result(sweep, point, "ring.closes") == 0;
 }
 
 static void mark_published_rates(rdr_panel *panel, const plot_axis *along, bool is_x) {

@@ -128,8 +128,9 @@ static size_t count_points(const rdr_sweep *sweep, const char *key, double value
     const int32_t column = rdr_sweep_column(sweep, key);
     size_t count = 0;
     for (size_t point = 0; point < sweep->point_count; point++)
-        count +=
-            !sweep->points[point].is_interpolated && rdr_sweep_value(sweep, point, column) == value;
+        count += rdr_point_succeeded(&sweep->points[point]) &&
+                 !sweep->points[point].is_interpolated &&
+                 rdr_sweep_value(sweep, point, column) == value;
     return count;
 }
 
@@ -147,9 +148,7 @@ static void pass_on_notes(const rdr_sweep_view *view) {
     }
     for (size_t i = 0; i < json_array_size(noted); i++) {
         const char *line = json_string_value(json_array_get(noted, i));
-        if (line && !strstr(line, "does not close") && !strstr(line, "near the cliff") &&
-            !strstr(line, "not settled"))
-            rdr_note(notes, "at the first point: %s", line);
+        if (line) rdr_note(notes, "at the first point: %s", line);
     }
     static const struct {
         const char *key;
@@ -176,7 +175,7 @@ static void warn_of_wear(const rdr_sweep_view *view) {
         const rdr_estimate life = rdr_sweep_estimate(view->sweep, point, RDR_LIFE_KEY);
         if (life.value < least.value) least = life;
     }
-    if (isfinite(least.value) && strcmp(view->sweep->explore.command, "run") == 0)
+    if (isfinite(least.value) && strcmp(view->sweep->explore.command, "endurance") != 0)
         rdr_note(
             rdr_result_notes(view->session->result),
             "some points have a tuner that wears out, the first after %s iterations (column %s)",

@@ -100,29 +100,27 @@ static bool flatten(json_t *group, const char *prefix, json_t *values) {
     return true;
 }
 
-json_t *rdr_sweep_record(size_t point, const rdr_result *result, const char *failure) {
-    json_t *record = json_pack("{sI}", "point", (json_int_t)point);
-    bool whole = false;
-    if (failure) {
-        char *valid = g_utf8_make_valid(failure, -1);
-        whole = json_object_set_new(record, "status", json_string(valid)) == 0;
-        g_free(valid);
-    } else {
-        json_t *summary = rdr_result_document(result), *values = json_object();
-        whole = summary && values && flatten(summary, "", values) &&
-                json_object_set_new(record, "status", json_string("ok")) == 0 &&
-                json_object_set(record, "values", values) == 0;
-        if (whole && point < POINTS_WITH_NOTES)
-            whole = json_object_set_new(record, "remarks",
-                                        json_pack("{sO*sO*}", "notes",
-                                                  json_object_get(summary, "notes"), "assumptions",
-                                                  json_object_get(summary, "assumptions"))) == 0;
-        json_decref(values);
-        json_decref(summary);
-    }
-    if (whole) return record;
-    json_decref(record);
-    return NULL;
+json_t *rdr_sweep_record(size_t point, const rdr_result *result) {
+    json_t *summary = rdr_result_document(result), *values = json_object(), *record = NULL;
+    if (summary && values && flatten(summary, "", values))
+        record =
+            json_pack("{sIsssO}", "point", (json_int_t)point, "status", "ok", "values", values);
+    if (record && point < POINTS_WITH_NOTES &&
+        json_object_set_new(record, "remarks",
+                            json_pack("{sO*sO*}", "notes", json_object_get(summary, "notes"),
+                                      "assumptions", json_object_get(summary, "assumptions"))) != 0)
+        g_clear_pointer(&record, json_decref);
+    json_decref(values);
+    json_decref(summary);
+    return record;
+}
+
+json_t *rdr_sweep_failure(size_t point, const char *message, bool link_is_open) {
+    char *valid = g_utf8_make_valid(message, -1);
+    json_t *record = json_pack("{sIsss{sO*}}", "point", (json_int_t)point, "status", valid,
+                               "values", "ring.closes", link_is_open ? json_false() : NULL);
+    g_free(valid);
+    return record;
 }
 
 int32_t rdr_sweep_column(const rdr_sweep *sweep, const char *key) {

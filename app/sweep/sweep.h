@@ -47,8 +47,10 @@ size_t rdr_sweep_position(const rdr_sweep *sweep, size_t point, size_t axis);
 /** How far apart two points lie that differ by one position on a grid axis. */
 size_t rdr_sweep_stride(const rdr_sweep *sweep, size_t axis);
 
-/** A point's record, as the journal holds it; NULL without memory. Give `result` or `failure`. */
-json_t *rdr_sweep_record(size_t point, const rdr_result *result, const char *failure);
+/** A point's record, as the journal holds it; NULL without memory. */
+json_t *rdr_sweep_record(size_t point, const rdr_result *result);
+/** That of a point that failed, perhaps because its link budget does not close. */
+json_t *rdr_sweep_failure(size_t point, const char *message, bool link_is_open);
 /** Takes in a record. One that is malformed, or of a point that is done, is passed over. */
 rdr_status rdr_sweep_absorb(rdr_sweep *sweep, const json_t *record, rdr_error *err);
 

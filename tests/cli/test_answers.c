@@ -81,6 +81,9 @@ static void even_iterations_do_not_rule_out_rare_stalls(void **state) {
                summary_number("iteration.slowdown_high") > 1.02);
     }
     ASSERT(without_stalls > 0);
+    SIMULATE("run", "jitter.yaml", "--set", "photonics.tuner.rate=0.17 K/ms", "--set",
+             "simulation.max_iterations=8");
+    ASSERT(summary_number("iteration.slowdown_high") > 1.02);
     SIMULATE("run", "jitter.yaml", "--set", "photonics.tuner.rate=1 K/ms", "--set",
              "simulation.max_iterations=400");
     ASSERT(summary_flag("iteration.settled") && summary_number("iteration.count") < 10);
@@ -221,6 +224,75 @@ static void a_headline_names_the_depth_and_the_life(void **state) {
     ASSERT_CONTAINS(headline(), "4 of the model's 32 layers");
     SIMULATE("compare", "two-gpus", "--set", "compare.tuners=[thermo-optic, ferroelectric]");
     ASSERT_CONTAINS(headline(), "wears out in");
+    SIMULATE("stalls", "two-gpus", "--set", "photonics.tuner.kind=ferroelectric");
+    ASSERT_CONTAINS(headline(), "wears out in");
+}
+
+static void a_short_run_on_a_slow_package_has_an_interval(void **state) {
+    (void)state;
+    for (int budget = 8; budget <= 24; budget += 8) {
+        SIMULATE("run", "slow-package.yaml", "--set", "workload.jitter=1%", "--set",
+                 text_of("simulation.max_iterations=%d", budget));
+        ASSERT(summary_number("iteration.leaps") > 0 && summary_number("iteration.counted") >= 3);
+        ASSERT(summary_number("iteration.slowdown_low") < summary_number("iteration.slowdown"));
+    }
+}
+
+static void assert_has_width(const char *name, const char *unit) {
+    const double value = summary_number(text_of("%s%s", name, unit));
+    ASSERT(summary_number(text_of("%s_low%s", name, unit)) < value);
+    ASSERT(summary_number(text_of("%s_high%s", name, unit)) > value);
+}
+
+static void energies_and_costs_have_intervals(void **state) {
+    (void)state;
+    SIMULATE("run", "jitter.yaml", "--set", "workload.power.floor=300 W", "--set",
+             "photonics.tuner.kind=ideal", "--set", "simulation.max_iterations=24");
+    assert_has_width("mitigation.floor.added_energy", "_j");
+    // A floor slows nothing, and both runs have the same draws.
+    ASSERT(summary_number("mitigation.floor.added_time_low_s") == 0 &&
+           summary_number("mitigation.floor.added_time_high_s") == 0);
+    assert_has_width("energy.sent.link_j_per_bit", "");
+    SIMULATE("run", "cliff.yaml", "--set", "workload.jitter=1%", "--set",
+             "simulation.max_iterations=24");
+    assert_has_width("energy.tuning_j_per_bit", "");
+    assert_has_width("energy.link_j_per_bit", "");
+    SIMULATE("cluster", "jitter.yaml", "--set", "network.topology=flat", "--set",
+             "cluster.duration=1 s");
+    assert_has_width("cluster.mean_progress", "");
+}
+
+/* A fixed number of iterations is the first replica alone. */
+static void a_life_rests_on_every_replica(void **state) {
+    (void)state;
+    static const char key[] = "endurance.iterations_to_first_failure";
+    const char *wears = "photonics.tuner.kind=ferroelectric";
+    SIMULATE("run", "jitter.yaml", "--set", wears, "--set", "simulation.iterations=200");
+    const double long_run = summary_number(key);
+    SIMULATE("run", "jitter.yaml", "--set", wears, "--set", "simulation.iterations=10");
+    const double first = summary_number(key);
+    SIMULATE("run", "jitter.yaml", "--set", wears, "--set",
+             "simulation={max_iterations: 40, precision: 1e-9}");
+    ASSERT(summary_number(key) != first && interval_holds(key, long_run));
+}
+
+static double decoding_step_s(int batch, const char *draw) {
+    SIMULATE("run", "two-gpus", "--set", "simulation.iterations=40", "--set",
+             text_of("workload={model: qwen3-30b-a3b, layers: 2, routing_draw: %s, "
+                     "plan: {dp: 1, tp: 1, pp: 1, ep: 1, microbatches: 1}, "
+                     "inference: {phase: decode, batch: %d, context: 16}}",
+                     draw, batch));
+    assert_has_width("inference.tokens_per_second", "");
+    return summary_number("iteration.baseline_s");
+}
+
+/* Decoding takes the time of reading the busy experts. Sixteen tokens that each choose 8 of 128
+ * leave an expert idle with the chance (15/16)^16. */
+static void random_routing_leaves_experts_idle_in_decoding(void **state) {
+    (void)state;
+    const double half_s = decoding_step_s(8, "fixed"), all_s = decoding_step_s(16, "fixed");
+    const double busy = 64 + 64 * (decoding_step_s(16, "auto") - half_s) / (all_s - half_s);
+    ASSERT_RELATIVE("busy experts", busy, 128 * (1 - pow(15.0 / 16, 16)), 0.04);
 }
 
 #define SMALL_MODEL \
@@ -283,6 +355,10 @@ int main(void) {
         cmocka_unit_test(skipping_follows_a_package_that_warms_slowly),
         cmocka_unit_test(a_tie_has_no_winner),
         cmocka_unit_test(a_headline_names_the_depth_and_the_life),
+        cmocka_unit_test(a_short_run_on_a_slow_package_has_an_interval),
+        cmocka_unit_test(energies_and_costs_have_intervals),
+        cmocka_unit_test(a_life_rests_on_every_replica),
+        cmocka_unit_test(random_routing_leaves_experts_idle_in_decoding),
         cmocka_unit_test(a_model_varies_unless_its_jitter_is_zero),
         cmocka_unit_test(an_optimisers_gain_is_measured_on_fresh_draws_or_tried_with_jitter),
         cmocka_unit_test(a_plans_gain_is_not_credited_to_the_topology),

@@ -413,6 +413,24 @@ static void sensitivity_agrees_with_runs_and_ranks_the_inputs(void **state) {
                  "sensitivity.inputs=[simulation.seed]");
 }
 
+static void a_presets_value_is_an_assumption_and_the_users_own_is_known(void **state) {
+    (void)state;
+    const char *file = test_file("study.yaml", "base: two-gpus\n"
+                                               "workload: {power: {communication: idle}}\n"
+                                               "simulation: {iterations: 2}\n"
+                                               "sensitivity:\n"
+                                               "  inputs: [workload.power.communication]\n"
+                                               "  samples: 0\n");
+    SIMULATE("run", file, "--set", "workload.power.communication=403.5 W");
+    const double at_high = summary_number("iteration.slowdown");
+    SIMULATE("sensitivity", file);
+    ASSERT(summary_number("sensitivity.inputs.0.at_high.slowdown") == at_high &&
+           summary_number("sensitivity.given.slowdown") != at_high);
+    ASSERT_CONTAINS(RUN("run", file, "--json").out, "workload.power.communication: idle");
+    ASSERT_FAILS(2, "names no key", "sensitivity", file, "--set",
+                 "workload.power.communication=201 W");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(points_equal_single_runs_to_the_last_digit),
@@ -433,6 +451,7 @@ int main(void) {
         cmocka_unit_test(the_required_rate_follows_the_link_budget),
         cmocka_unit_test(a_refined_sweep_finds_the_same_designs_with_fewer_runs),
         cmocka_unit_test(sensitivity_agrees_with_runs_and_ranks_the_inputs),
+        cmocka_unit_test(a_presets_value_is_an_assumption_and_the_users_own_is_known),
     };
     return RUN_TESTS(tests);
 }

@@ -74,7 +74,7 @@ static rdr_status simulate(const rdr_placement_study *study, const rdr_session *
          *positions = position_setting(survey, entry->design);
     const char *sets[2];
     const rdr_proposal_file file = {"workload.placement.table", name, table};
-    rdr_proposal proposal = {sets, 0, &file, entry != study->entries};
+    rdr_proposal proposal = {.sets = sets, .files = &file, .file_count = entry != study->entries};
     if (!session->settings->simulation.iterations) sets[proposal.set_count++] = bound;
     if (memcmp(entry->design.gpu_of, survey->gpu_of, (size_t)survey->gpus * sizeof(int32_t)) != 0)
         sets[proposal.set_count++] = positions;

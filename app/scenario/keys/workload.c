@@ -117,6 +117,10 @@ static const rdr_key placement_keys[] = {
     RDR_QUANTITY(key_name, POWER), RDR_AT(workload.power.member), \
         .absent_word = "auto", .absent = -1, .least = "0 W", .most = "100 kW"
 
+#define TASK_POWER(key_name, member) \
+    GPU_POWER(key_name, member), \
+        RDR_PLAUSIBLE(NULL, NULL, "From a fit to measured kernels to the wafer study's figure.")
+
 static const char *without_ramp(const rdr_settings *settings) {
     return settings->workload.power.ramp_w_per_s > 0 ? NULL : "without workload.power.ramp";
 }
@@ -135,9 +139,12 @@ static size_t pick_communication_form(const char *text) {
 }
 
 static rdr_power_params usual_power(const rdr_settings *settings) {
+    rdr_workload_params workload = settings->workload;
+    workload.power.idle_w = -1;
+    workload.power.communication_w = workload.power.communication_form = 0;
     rdr_accelerator accelerator = {0};
     rdr_error unused; // An accelerator that is refused fails every run.
-    rdr_accelerator_resolve(&settings->workload, &accelerator, &unused);
+    rdr_accelerator_resolve(&workload, &accelerator, &unused);
     return accelerator.power;
 }
 
@@ -150,18 +157,18 @@ static double usual_communication_w(const rdr_settings *settings) {
 }
 
 static const rdr_key power_keys[] = {
-    {GPU_POWER("attention", attention_w),
+    {TASK_POWER("attention", attention_w),
      .help = "A GPU's power in attention. Here and below, `auto` follows from the task's kernels."},
-    {GPU_POWER("experts", experts_w), .help = "In experts, dense MLPs and the head."},
-    {GPU_POWER("gate", gate_w), .help = "In the router and the permutation of tokens."},
-    {GPU_POWER("add_norm", add_norm_w), .help = "In add-norm and the optimiser's step."},
+    {TASK_POWER("experts", experts_w), .help = "In experts, dense MLPs and the head."},
+    {TASK_POWER("gate", gate_w), .help = "In the router and the permutation of tokens."},
+    {TASK_POWER("add_norm", add_norm_w), .help = "In add-norm and the optimiser's step."},
     {GPU_POWER("idle", idle_w), .plausible.usual = usual_idle_w,
      RDR_PLAUSIBLE("x0.63", "x1.15",
                    "From the wafer study's 84 W to the 152 W of an H100 that waits in NCCL."),
      .help = "While it waits; `auto` is 133 W on an H100."},
     {RDR_KEY(UNION, "communication"), RDR_AT(workload.power.communication_form),
      .fields = communication_forms, .pick = pick_communication_form, .absent_word = "auto",
-     .plausible.usual = usual_communication_w,
+     .assumed = true, .plausible.usual = usual_communication_w,
      RDR_PLAUSIBLE("x0.57", "x1.5",
                    "Assumed: an H100 draws 152 W in a hung collective and 269 W in a large one, "
                    "and optics may add more."),
