@@ -3,9 +3,10 @@
 
 #include <math.h>
 
-static void time_day(const char *what, const char *network, const char *policy) {
-    const measurement day = MEASURE(1, "cluster", "cluster-day", "--set", network, "--set", policy);
-    row_at_most(text_of("`cluster-day`, %s: CPU time", what), day.cpu_s, 300, "s");
+static void time_day(const char *policy) {
+    const measurement day =
+        MEASURE(1, "cluster", "cluster-day", "--set", text_of("cluster.policy=%s", policy));
+    row_at_most(text_of("`cluster-day`, `%s`: CPU time", policy), day.cpu_s, 300, "s");
     row_at_most("The same: peak memory", day.peak_mib, 4096, "MiB");
     row("The same: least progress", 100 * measured_number(&day, "cluster.least_progress"), "%");
 }
@@ -13,7 +14,7 @@ static void time_day(const char *what, const char *network, const char *policy) 
 /* Short jobs that share no link, on a cluster that grows with them. */
 static double time_jobs_s(int jobs) {
     return MEASURE(
-               3, "cluster", "--set", "network={topology: flat, packet: {payload: 1 MiB}}", "--set",
+               3, "cluster", "--set", "network.topology=flat", "--set",
                text_of(
                    "cluster={gpus: %d, generate: {jobs: %d, span: 10 s, largest: 2, load: 30 %%}}",
                    2 * jobs, jobs))
@@ -86,10 +87,8 @@ static void compare_skipping(const char *what, const char *links, int seeds) {
 int main(void) {
     table_start("A shared cluster");
     row_at_most("`cluster contended`: CPU time", MEASURE(1, "cluster", "contended").cpu_s, 10, "s");
-    time_day("`fair`", "network.packet.payload=4096 B", "cluster.policy=fair");
-    time_day("racks of 40, 1 MiB packets, `monkeytree+leveller`",
-             "network={fat_tree: {radix: 50}, packet: {payload: 1 MiB}}",
-             "cluster.policy=monkeytree+leveller");
+    time_day("fair");
+    time_day("monkeytree+leveller");
     time_many_jobs();
     compare_skipping("electrical wafers", "network.optical=false", 6);
     compare_skipping("thermo-optic wafers", "network.optical=true", 2);

@@ -9,26 +9,31 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TEXT_OF(number) #number
-#define TEXT(number) TEXT_OF(number)
-#define GPUS 54
-#define PAIR_BYTES 4194304
+enum { GPUS = 54 };
 
-static const char pair_setting[] = "workload.phases=[{all_to_all: " TEXT(PAIR_BYTES) " B}]";
+static const struct {
+    const char *name;
+    int pair_bytes;
+    double fast_target;
+} sizes[] = {{"64 KiB", 1 << 16, 100},
+             {"256 KiB", 1 << 18, 300},
+             {"1 MiB", 1 << 20, 1000},
+             {"4 MiB", 1 << 22, 1000}};
 
-static measurement run_ringdrift(int repeats, const char *engine) {
-    return MEASURE(repeats, "network", "--set", pair_setting, "--set",
+static measurement run_ringdrift(int repeats, int pair_bytes, const char *engine) {
+    return MEASURE(repeats, "network", "--set",
+                   text_of("workload.phases=[{all_to_all: %d B}]", pair_bytes), "--set",
                    "network={topology: fat-tree, rows: 6, columns: 9}", "--set", engine);
 }
 
-static void write_traffic(void) {
+static void write_traffic(int pair_bytes) {
     FILE *file = scratch_create("traffic.cm");
     fprintf(file, "Nodes %d\nConnections %d\n", GPUS, GPUS * (GPUS - 1));
     int flow = 0;
     for (int from = 0; from < GPUS; from++)
         for (int step = 1; step < GPUS; step++)
             fprintf(file, "%d->%d id %d start 0 size %d\n", from, (from + step) % GPUS, ++flow,
-                    PAIR_BYTES);
+                    pair_bytes);
     scratch_close(file);
 }
 
@@ -50,35 +55,45 @@ static double read_makespan_s(void) {
     return finished == GPUS * (GPUS - 1) ? 1e-6 * latest_us : NAN;
 }
 
-static double run_htsim(const char *program) {
-    static const char script[] = "exec \"$0\" -nodes " TEXT(
-        GPUS) " -tm traffic.cm -strat ecmp_host -paths 1 "
-              "-linkspeed 400000 -mtu 4096 -q 1000 -pfc_thresholds 32 40 -end 100000 >htsim.txt";
-    write_traffic();
+static double run_htsim(const char *program, int pair_bytes) {
+    const char *script =
+        text_of("exec \"$0\" -nodes %d -tm traffic.cm -strat ecmp_host -paths 1 -linkspeed 400000 "
+                "-mtu 4096 -q 1000 -pfc_thresholds 32 40 -end 100000 >htsim.txt",
+                GPUS);
+    write_traffic(pair_bytes);
     return measure(1, (const char *const[]){"sh", "-c", script, program, NULL}).cpu_s;
 }
 
-int main(void) {
-    static const char title[] = "An all-to-all among " TEXT(GPUS) " GPUs, beside csg-htsim";
-    char *program = find_peer("RINGDRIFT_HTSIM");
-    if (!program) {
-        table_skip(title, "RINGDRIFT_HTSIM");
-        return table_end();
-    }
-    scratch_enter();
-    const double peer_s = run_htsim(program), peer_makespan_s = read_makespan_s();
+static const char *makespan_ms(const measurement *run) {
+    return figure_of(1e3 * measured_number(run, "network.makespan_s"));
+}
+
+static void compare(const char *program, int pair_bytes, double fast_target) {
+    const double peer_s = run_htsim(program, pair_bytes), peer_makespan_s = read_makespan_s();
     if (isnan(peer_makespan_s)) give_up(program, "did not finish every flow");
-    free(program);
-    const measurement exact = run_ringdrift(3, "network.engine=exact");
-    const measurement fast = run_ringdrift(11, "network.engine=fast");
-    table_start(title);
-    row("csg-htsim: CPU time", peer_s, "s");
-    row("`exact`: CPU time", exact.cpu_s, "s");
-    row("`fast`: CPU time", fast.cpu_s, "s");
+    const measurement exact = run_ringdrift(3, pair_bytes, "network.engine=exact");
+    const measurement fast = run_ringdrift(21, pair_bytes, "network.engine=fast");
+    row_text(
+        "CPU time of csg-htsim; `exact`; `fast`",
+        text_of("%s; %s; %s s", figure_of(peer_s), figure_of(exact.cpu_s), figure_of(fast.cpu_s)),
+        "", true);
+    row_text("Their makespans",
+             text_of("%s; %s; %s ms", figure_of(1e3 * peer_makespan_s), makespan_ms(&exact),
+                     makespan_ms(&fast)),
+             "", true);
     row_at_least("`exact` is faster by", peer_s / exact.cpu_s, 10, "times");
-    row_at_least("`fast` is faster by", peer_s / fast.cpu_s, 1000, "times");
-    row("csg-htsim: makespan", 1e3 * peer_makespan_s, "ms");
-    row("`exact`: makespan", 1e3 * measured_number(&exact, "network.makespan_s"), "ms");
-    row("`fast`: makespan", 1e3 * measured_number(&fast, "network.makespan_s"), "ms");
+    row_at_least("`fast` is faster by", peer_s / fast.cpu_s, fast_target, "times");
+}
+
+int main(void) {
+    char *program = find_peer("RINGDRIFT_HTSIM");
+    scratch_enter();
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+        const char *title = text_of("An all-to-all of %s a pair among %d GPUs, beside csg-htsim",
+                                    sizes[i].name, GPUS);
+        if (table_start_beside(title, program, "RINGDRIFT_HTSIM"))
+            compare(program, sizes[i].pair_bytes, sizes[i].fast_target);
+    }
+    free(program);
     return table_end();
 }

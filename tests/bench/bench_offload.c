@@ -7,7 +7,6 @@ int main(void) {
     const measurement prefill = MEASURE(1, "optimize", "offload", "offload-wafer", ON_256_GPUS);
     row_at_most("`optimize offload offload-wafer`, 256 GPUs, a prefill of 1 prompt a GPU",
                 prefill.wall_s, 60, "s");
-    table_details(true);
     const measurement decode = MEASURE(1, "optimize", "offload", "offload-wafer", ON_256_GPUS,
                                        "--set", "workload.inference={phase: decode, batch: 16}");
     row_at_most("The same, decoding", decode.wall_s, 60, "s");

@@ -29,8 +29,8 @@ static void report(const char *what, const measurement *run) {
 int main(void) {
     table_start("`optimize placement`");
     const measurement mixtral =
-        MEASURE(1, "optimize", "placement", "mixtral", "--set", "workload.routing={zipf: 0.5}");
-    report("Mixtral, 256 GPUs, Zipf 0.5", &mixtral);
+        MEASURE(1, "optimize", "placement", "mixtral", "--set", "workload.routing={zipf: 0.8}");
+    report("Mixtral, 256 GPUs, Zipf 0.8", &mixtral);
 
     scratch_enter();
     write_counts();

@@ -88,17 +88,16 @@ static void write_workload(int size, const char *workload) {
 }
 
 static void more_gpus(void) {
-    table_start("From 128 to 1280 GPUs");
+    table_start("From 256 to 2560 GPUs");
     for (int size = 0; size < SIZES; size++)
-        write_workload(size, text_of("{plan: {dp: %d}}", scaled(1, size)));
-    compare_workloads("packet hops", "network.packet_hops");
+        write_workload(size, text_of("{plan: {dp: %d}}", scaled(2, size)));
+    compare_workloads("flows", "network.flows");
 }
 
 static void more_layers(void) {
     table_start(text_of("From %d to %d layers", LAYERS, GROWTH * LAYERS));
     for (int size = 0; size < SIZES; size++)
-        write_workload(size, text_of("{model: mixtral-8x22b, layers: %d, plan: {dp: 1}}",
-                                     scaled(LAYERS, size)));
+        write_workload(size, text_of("{model: mixtral-8x22b, layers: %d}", scaled(LAYERS, size)));
     compare_workloads("tasks", "workload.tasks");
 }
 

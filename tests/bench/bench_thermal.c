@@ -1,5 +1,6 @@
 /* `ringdrift thermal` beside HotSpot and 3D-ICE, on one wafer and against one converged answer.
- * RINGDRIFT_HOTSPOT and RINGDRIFT_3DICE name the peers' programs. All times are CPU time. */
+ * RINGDRIFT_HOTSPOT and RINGDRIFT_3DICE name the peers' programs. Beside them, all times are CPU
+ * time. */
 #include "tests/bench/measure.h"
 #include "tests/bench/thermal_case.h"
 
@@ -26,15 +27,6 @@ static outcome scaled(wafer_solver *solve, wafer_setup setup, int samples) {
 
 static const char *label(const char *first, const char *second) {
     return text_of("%s: %s", first, second);
-}
-
-/** Starts a group of rows if its peer is given. */
-static bool start_beside(const char *title, const char *peer, const char *variable) {
-    if (peer)
-        table_start(title);
-    else
-        table_skip(title, variable);
-    return peer != NULL;
 }
 
 typedef struct {
@@ -87,7 +79,7 @@ static void default_solver(const char *hotspot, const char *ice) {
     const double error_k = wafer_difference_k(&ours.history, &converged);
     row_at_most("Uniform layers: error", error_k, 0.05, "K");
     free(run_reduced("Mould", true).history.rise_k);
-    if (start_beside("Uniform layers beside HotSpot", hotspot, "RINGDRIFT_HOTSPOT")) {
+    if (table_start_beside("Uniform layers beside HotSpot", hotspot, "RINGDRIFT_HOTSPOT")) {
         const wafer_setup setup = {.program = hotspot, .grid = GRID};
         const outcome peer = scaled(wafer_run_hotspot, setup, 60);
         peer_rows("Bonds folded", &peer, &converged, error_k);
@@ -95,7 +87,7 @@ static void default_solver(const char *hotspot, const char *ice) {
                      "times");
         free(peer.history.rise_k);
     }
-    if (start_beside("Uniform layers beside 3D-ICE", ice, "RINGDRIFT_3DICE")) {
+    if (table_start_beside("Uniform layers beside 3D-ICE", ice, "RINGDRIFT_3DICE")) {
         compare_with_3dice(ice, false, &ours, &converged, error_k);
         compare_with_3dice(ice, true, &ours, &converged, error_k);
     }
@@ -205,7 +197,7 @@ static void full_solver(const char *ice) {
     const double fine_s = uniform_s(wafer_run_full, NULL, FINE_GRID, 1000);
     row("Uniform, 64 x 64", coarse_s, "s");
     row("Uniform, 128 x 128", fine_s, "s");
-    if (!start_beside("`solver: full` beside 3D-ICE", ice, "RINGDRIFT_3DICE")) return;
+    if (!table_start_beside("`solver: full` beside 3D-ICE", ice, "RINGDRIFT_3DICE")) return;
     table_details(true);
     full_time_error(ice);
     full_against_3dice("Uniform, 64 x 64, 1 ms steps", coarse_s,
@@ -213,6 +205,31 @@ static void full_solver(const char *ice) {
     full_against_3dice("Uniform, 128 x 128, 1 ms steps", fine_s,
                        uniform_s(wafer_run_3dice, ice, FINE_GRID, 120), 5);
     full_mould(ice);
+}
+
+/** Whole commands with an empty cache, from the most symmetric wafer to one with no symmetry. */
+static void first_runs(void) {
+    static const struct {
+        const char *what, *preset, *setting;
+    } cases[] = {
+        {"The default wafer", "mixtral", "thermal.fill=mould"},
+        {"The same with a hot spot off each tile's axes", "mixtral",
+         "thermal={fill: mould, tile: {hot_spots: [{x: 0 mm, y: 0 mm, width: 12.5 mm, height: 6.25 "
+         "mm, share: 25 %}]}}"},
+        {"`package-2.5d`", "package-2.5d", "thermal.layout=custom"},
+        {"`package-lid`", "package-lid", "thermal.layout=tile"},
+    };
+    table_start("The first run on a package with mould, on two threads");
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const measurement run =
+            MEASURE(1, "thermal", cases[i].preset, "--set", cases[i].setting, "--set",
+                    "thermal={cache: off, power_trace: {phases: [[20 ms, 700 W], [20 ms, 84 W]]}}",
+                    "-j", "2");
+        row_text(cases[i].what,
+                 text_of("%s s; %s s of CPU; %.0f cells", figure_of(run.wall_s),
+                         figure_of(run.cpu_s), measured_number(&run, "thermal.cells")),
+                 "at most 2 s", run.wall_s <= 2);
+    }
 }
 
 int main(void) {
@@ -227,6 +244,7 @@ int main(void) {
     full_memory(false);
     full_memory(true);
 
+    first_runs();
     default_solver(hotspot, ice);
     full_solver(ice);
     free(hotspot);

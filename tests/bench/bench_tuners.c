@@ -9,7 +9,6 @@ static double cpu_s(const char *photonics) {
 }
 
 int main(void) {
-    // With its default 16 states the quantised ferroelectric rests outside the budget.
     static const struct {
         const char *what, *setting;
         double most;
@@ -17,10 +16,8 @@ int main(void) {
         {"`pi`", "photonics.tuner.kind=pi", 3},
         {"`pi-sampled`", "photonics.tuner.kind=pi-sampled", 3},
         {"`pi-dithered`", "photonics.tuner.kind=pi-dithered", 3},
-        {"`feed-forward`, 5 ms late",
-         "photonics.tuner={kind: feed-forward, feed_forward: {lag: 5 ms}}", 3},
-        {"`ferroelectric-quantised`, 33 states",
-         "photonics.tuner={kind: ferroelectric-quantised, ferroelectric: {states: 33}}", 3},
+        {"`feed-forward`", "photonics.tuner.kind=feed-forward", 3},
+        {"`ferroelectric-quantised`", "photonics.tuner.kind=ferroelectric-quantised", 3},
         {"`hybrid`", "photonics.tuner.kind=hybrid", 3},
         {"`trim-only`", "photonics.tuner.kind=trim-only", 3},
         {"Graded links", "photonics.stall.mode=graded", 3},

@@ -39,8 +39,12 @@ void table_start(const char *title) {
     printf("\n## %s\n\n| Case | Measured | Target |\n|---|---|---|\n", title);
 }
 
-void table_skip(const char *title, const char *variable) {
-    printf("\n## %s\n\nNot run: set %s to the path of that program.\n", title, variable);
+bool table_start_beside(const char *title, const char *peer, const char *variable) {
+    if (peer)
+        table_start(title);
+    else
+        printf("\n## %s\n\nNot run: set %s to the path of that program.\n", title, variable);
+    return peer != NULL;
 }
 
 void row_text(const char *what, const char *measured, const char *target, bool met) {

@@ -9,8 +9,9 @@
 
 /** Starts a group of rows. The manual finds its earlier rows by the title. */
 void table_start(const char *title);
-/** In place of a group whose peer is absent: the manual keeps its earlier rows. */
-void table_skip(const char *title, const char *variable);
+/** Starts a group that needs another program, which `variable` names, and returns whether `peer` is
+ *  there. If not, the manual keeps the group's earlier rows. */
+bool table_start_beside(const char *title, const char *peer, const char *variable);
 
 /** While on, and until the next group, rows are indented, which keeps them out of the manual. A row
  *  that misses its target always goes in. */
