@@ -1,97 +1,109 @@
 /* A curve's values, derivatives and integrals, in vector lanes. */
 #include "core/curve.h"
 
+#include "core/decay.h"
 #include "core/runtime.h"
 
 #include <stddef.h>
-#include <string.h>
 
-/* Sums run in four lanes whatever the processor's width, so their order never changes. With eight,
- * AVX2 spills every vector to memory. */
-enum { LANES = 4 };
-typedef double lanes __attribute__((vector_size(LANES * sizeof(double))));
-typedef uint64_t lane_bits __attribute__((vector_size(LANES * sizeof(double))));
+enum { LANES = RDR_DECAY_LANES };
 
-#define INLINED static inline __attribute__((always_inline))
-#define MAGNITUDE(x) ((lanes)((lane_bits)(x) & (UINT64_MAX >> 1)))
+#define MAGNITUDE(x) ((rdr_lanes)((rdr_lane_bits)(x) & (UINT64_MAX >> 1)))
 
-/* A term counts as nil after this many time constants, well before it would turn subnormal. */
-static const double FADED = 100.0;
-
-/* Multiplies by exp(-x), x >= 0, to a few ulp. libm's exp is not vectorised, and its last bit
- * depends on the processor. */
-INLINED void decay(lanes *amount, const lanes *x) {
-    const double ln2_head = 0x1.62e42feep-1, ln2_tail = 0x1.a39ef35793c76p-33;
-    const double to_integer = 0x1.8p52;
-    const lane_bits alive = ((lane_bits)(FADED - *x) >> 63) - 1;
-    const lanes held = (lanes)((lane_bits)*x & alive);
-
-    // exp(-x) = 2^n exp(r), with |r| <= ln(2)/2.
-    const lanes rounded = to_integer - held * M_LOG2E;
-    const lanes n = rounded - to_integer;
-    const lanes r = (n * -ln2_head - held) - n * ln2_tail;
-    const lanes power = (lanes)((((lane_bits)rounded + 1023) << 52) & alive);
-
-    // Taylor's series, grouped so that few steps wait for one another.
-    const lanes r2 = r * r, r4 = r2 * r2;
-    const lanes low = (1.0 / 2 + r * (1.0 / 6)) + r2 * (1.0 / 24 + r * (1.0 / 120));
-    const lanes middle = (1.0 / 720 + r * (1.0 / 5040)) + r2 * (1.0 / 40320 + r * (1.0 / 362880));
-    const lanes high = (1.0 / 3628800 + r * (1.0 / 39916800)) + r2 * (1.0 / 479001600);
-    *amount *= (1.0 + (r + r2 * (low + r4 * (middle + r4 * high)))) * power;
-}
-
-INLINED void load(lanes *to, const double *from, int32_t available) {
+RDR_INLINED void load(rdr_lanes *to, const double *from, int32_t available) {
     if (available >= LANES) {
         memcpy(to, from, sizeof *to);
         return;
     }
-    *to = (lanes){from[0], available > 1 ? from[1] : 0.0, available > 2 ? from[2] : 0.0, 0.0};
+    *to = (rdr_lanes){from[0], available > 1 ? from[1] : 0.0, available > 2 ? from[2] : 0.0, 0.0};
 }
 
-INLINED double total(const lanes *x) {
+/* Loads the terms from `k` on, as they are after `elapsed_s`. */
+RDR_INLINED void load_terms(const rdr_curve *curve, int32_t k, double elapsed_s, rdr_lanes *rate,
+                            rdr_lanes *term) {
+    load(rate, curve->rate_per_s + k, curve->terms - k);
+    load(term, curve->weight_k + k, curve->terms - k);
+    const rdr_lanes x = *rate * elapsed_s;
+    if (elapsed_s > 0.0) rdr_decay_by_series(term, &x);
+}
+
+RDR_INLINED double total(const rdr_lanes *x) {
     return ((*x)[0] + (*x)[2]) + ((*x)[1] + (*x)[3]);
 }
 
+/* The total of each of four vectors, in one. */
+RDR_INLINED void totals(const rdr_lanes x[4], rdr_lanes *result) {
+    const rdr_lanes a = (rdr_lanes){x[0][0], x[1][0], x[0][2], x[1][2]} +
+                        (rdr_lanes){x[0][1], x[1][1], x[0][3], x[1][3]};
+    const rdr_lanes b = (rdr_lanes){x[2][0], x[3][0], x[2][2], x[3][2]} +
+                        (rdr_lanes){x[2][1], x[3][1], x[2][3], x[3][3]};
+    *result = (rdr_lanes){a[0], a[1], b[0], b[1]} + (rdr_lanes){a[2], a[3], b[2], b[3]};
+}
+
 /* Each exponential and each of its derivatives is monotone, so what is left of their magnitudes
- * tells how far they have travelled. */
-RDR_VECTORISED static void add_exponentials(const rdr_curve *curve, double elapsed_s,
-                                            rdr_sample *sample) {
-    lanes sum[RDR_SAMPLE_ORDERS] = {{0}}, left[RDR_SAMPLE_ORDERS] = {{0}};
-    for (int32_t k = 0; k < curve->terms && curve->rate_per_s[k] * elapsed_s <= FADED; k += LANES) {
-        lanes rate, term;
-        load(&rate, curve->rate_per_s + k, curve->terms - k);
-        load(&term, curve->weight_k + k, curve->terms - k);
-        if (elapsed_s > 0.0) {
-            const lanes x = rate * elapsed_s;
-            decay(&term, &x);
-        }
-#pragma GCC unroll 4
-        for (int n = 0; n < RDR_SAMPLE_ORDERS; n++) {
-            sum[n] += term;
-            left[n] += MAGNITUDE(term);
-            term *= -rate;
-        }
-    }
+ * tells how far they have travelled. The odd orders lack their sign. */
+typedef struct {
+    rdr_lanes sum[RDR_SAMPLE_ORDERS], left[RDR_SAMPLE_ORDERS];
+} order_sums;
+
+RDR_INLINED void add_orders(order_sums *sums, const rdr_lanes *rate, const rdr_lanes *value) {
+    rdr_lanes term = *value;
 #pragma GCC unroll 4
     for (int n = 0; n < RDR_SAMPLE_ORDERS; n++) {
-        sample->derivative[n] += total(&sum[n]);
-        sample->travel[n] -= total(&left[n]);
+        sums->sum[n] += term;
+        sums->left[n] += MAGNITUDE(term);
+        term *= *rate;
     }
 }
 
-INLINED void differentiate_cubic(double c0, double c1, double c2, double c3, double s,
-                                 double derivative[RDR_SAMPLE_ORDERS]) {
-    derivative[0] = c0 + s * (c1 + s * (c2 + s * c3));
-    derivative[1] = c1 + s * (2.0 * c2 + s * 3.0 * c3);
-    derivative[2] = 2.0 * c2 + s * 6.0 * c3;
-    derivative[3] = 6.0 * c3;
+RDR_INLINED void differentiate_cubic(double c0, double c1, double c2, double c3, double s,
+                                     rdr_lanes *derivative) {
+    *derivative = (rdr_lanes){c0 + s * (c1 + s * (c2 + s * c3)), c1 + s * (2.0 * c2 + s * 3.0 * c3),
+                              2.0 * c2 + s * 6.0 * c3, 6.0 * c3};
 }
 
-static void evaluate(const rdr_curve *curve, double elapsed_s, rdr_sample *sample) {
+RDR_INLINED void evaluate_cubic(const rdr_curve *curve, double elapsed_s, rdr_lanes *derivative,
+                                rdr_lanes *travel) {
     const double *c = curve->polynomial;
-    differentiate_cubic(c[0], c[1], c[2], c[3], elapsed_s, sample->derivative);
-    differentiate_cubic(0.0, fabs(c[1]), fabs(c[2]), fabs(c[3]), elapsed_s, sample->travel);
-    if (curve->terms > 0) add_exponentials(curve, elapsed_s, sample);
+    differentiate_cubic(c[0], c[1], c[2], c[3], elapsed_s, derivative);
+    differentiate_cubic(0.0, fabs(c[1]), fabs(c[2]), fabs(c[3]), elapsed_s, travel);
+}
+
+RDR_INLINED void store_sample(const order_sums *sums, const rdr_lanes *cubic,
+                              const rdr_lanes *cubic_travel, rdr_sample *sample) {
+    rdr_lanes derivative, travel;
+    totals(sums->sum, &derivative);
+    totals(sums->left, &travel);
+    derivative = *cubic + derivative * (rdr_lanes){1.0, -1.0, 1.0, -1.0};
+    travel = *cubic_travel - travel;
+    memcpy(sample->derivative, &derivative, sizeof derivative);
+    memcpy(sample->travel, &travel, sizeof travel);
+}
+
+RDR_VECTORISED static void evaluate(const rdr_curve *curve, double elapsed_s, rdr_sample *sample) {
+    order_sums sums = {{{0}}, {{0}}};
+    for (int32_t k = 0; k < curve->terms && curve->rate_per_s[k] * elapsed_s <= RDR_FADED;
+         k += LANES) {
+        rdr_lanes rate, term;
+        load_terms(curve, k, elapsed_s, &rate, &term);
+        add_orders(&sums, &rate, &term);
+    }
+    rdr_lanes cubic, travel;
+    evaluate_cubic(curve, elapsed_s, &cubic, &travel);
+    store_sample(&sums, &cubic, &travel, sample);
+}
+
+RDR_VECTORISED static void look_up(const rdr_curve *curve, rdr_time elapsed, rdr_sample *sample) {
+    const rdr_decay_rows rows = rdr_decay_rows_of(curve->table, elapsed);
+    order_sums sums = {{{0}}, {{0}}};
+    for (size_t k = 0; k < (size_t)curve->terms; k += LANES) {
+        rdr_lanes rate, term;
+        memcpy(&rate, curve->rate_per_s + k, sizeof rate);
+        memcpy(&term, curve->weight_k + k, sizeof term);
+        if (elapsed > 0) rdr_decay_by_rows(&term, &rows, k);
+        add_orders(&sums, &rate, &term);
+    }
+    store_sample(&sums, &(rdr_lanes){curve->polynomial[0]}, &(rdr_lanes){0}, sample);
 }
 
 rdr_curve_point rdr_curve_at(const rdr_curve *curve, double elapsed_s) {
@@ -101,31 +113,26 @@ rdr_curve_point rdr_curve_at(const rdr_curve *curve, double elapsed_s) {
 }
 
 void rdr_curve_sample(const rdr_curve *curve, rdr_time time, rdr_sample *sample) {
+    const rdr_time elapsed = time - curve->start;
     sample->time = time;
-    evaluate(curve, rdr_seconds(time - curve->start), sample);
-}
-
-/* Loads the terms from `k` on, as they are after `elapsed_s`. */
-INLINED void load_terms(const rdr_curve *curve, int32_t k, double elapsed_s, lanes *rate,
-                        lanes *term) {
-    load(rate, curve->rate_per_s + k, curve->terms - k);
-    load(term, curve->weight_k + k, curve->terms - k);
-    const lanes x = *rate * elapsed_s;
-    if (elapsed_s > 0.0) decay(term, &x);
+    if (rdr_decay_is_tabled(curve->table, elapsed))
+        look_up(curve, elapsed, sample);
+    else
+        evaluate(curve, rdr_seconds(elapsed), sample);
 }
 
 static rdr_curve shift_polynomial(const rdr_curve *curve, rdr_time start) {
     const double *c = curve->polynomial;
-    double d[RDR_SAMPLE_ORDERS];
-    differentiate_cubic(c[0], c[1], c[2], c[3], rdr_seconds(start - curve->start), d);
+    rdr_lanes d;
+    differentiate_cubic(c[0], c[1], c[2], c[3], rdr_seconds(start - curve->start), &d);
     return (rdr_curve){.start = start, .polynomial = {d[0], d[1], 0.5 * d[2], c[3]}};
 }
 
 RDR_VECTORISED static int32_t decay_weights(const rdr_curve *curve, double elapsed_s,
                                             double *weight_k) {
     int32_t k = 0;
-    for (; k < curve->terms && curve->rate_per_s[k] * elapsed_s <= FADED; k += LANES) {
-        lanes rate, term;
+    for (; k < curve->terms && curve->rate_per_s[k] * elapsed_s <= RDR_FADED; k += LANES) {
+        rdr_lanes rate, term;
         load_terms(curve, k, elapsed_s, &rate, &term);
         for (int i = 0; i < LANES && k + i < curve->terms; i++)
             weight_k[k + i] = term[i];
@@ -144,14 +151,15 @@ rdr_curve rdr_curve_rebase(const rdr_curve *curve, rdr_time start, double *weigh
 RDR_VECTORISED static double stride_exponentials(const rdr_curve *curve, double elapsed_s,
                                                  double step_s, int32_t count, double *value_c) {
     enum { GROUPS = 2 * RDR_CURVE_MAX_TERMS / LANES };
-    lanes term[GROUPS], ratio[GROUPS], sag = {0};
+    rdr_lanes term[GROUPS], ratio[GROUPS], sag = {0};
     int32_t groups = 0;
-    for (int32_t k = 0; k < curve->terms && curve->rate_per_s[k] * elapsed_s <= FADED; k += LANES) {
-        lanes rate;
+    for (int32_t k = 0; k < curve->terms && curve->rate_per_s[k] * elapsed_s <= RDR_FADED;
+         k += LANES) {
+        rdr_lanes rate;
         load_terms(curve, k, elapsed_s, &rate, &term[groups]);
-        const lanes x = rate * step_s, square = x * x;
-        ratio[groups] = (lanes){1.0, 1.0, 1.0, 1.0};
-        decay(&ratio[groups], &x);
+        const rdr_lanes x = rate * step_s, square = x * x;
+        ratio[groups] = (rdr_lanes){1.0, 1.0, 1.0, 1.0};
+        rdr_decay_by_series(&ratio[groups], &x);
         // Above how far exp(-x s) sags below its chord over s from 0 to 1, for any x.
         sag += MAGNITUDE(term[groups]) * square / (square + 8.0);
         groups++;
@@ -160,7 +168,7 @@ RDR_VECTORISED static double stride_exponentials(const rdr_curve *curve, double 
         while (groups > 0 &&
                curve->rate_per_s[(ptrdiff_t)(groups - 1) * LANES] * (elapsed_s + i * step_s) > 40.0)
             groups--;
-        lanes sum = {0};
+        rdr_lanes sum = {0};
         for (int32_t g = 0; g < groups; g++) {
             sum += term[g];
             term[g] *= ratio[g];
@@ -187,32 +195,70 @@ typedef struct {
     double integral, ends, travel; /**< `ends` is the sum of the first and the last value. */
 } area_sums;
 
+typedef struct {
+    rdr_lanes integral, ends, travel;
+} area_lanes;
+
+RDR_INLINED void add_area(area_lanes *area, const rdr_lanes *rate, const rdr_lanes *first,
+                          const rdr_lanes *last) {
+    const rdr_lanes fall = *first - *last;
+    area->integral += fall / (*rate + 1e-300); // A spare lane's rate is 0.
+    area->ends += *first + *last;
+    area->travel += MAGNITUDE(fall);
+}
+
+RDR_INLINED void add_totals(const area_lanes *area, area_sums *sums) {
+    sums->integral += total(&area->integral);
+    sums->ends += total(&area->ends);
+    sums->travel += total(&area->travel);
+}
+
 RDR_VECTORISED static void integrate_exponentials(const rdr_curve *curve, double elapsed_s,
                                                   double span_s, area_sums *sums) {
-    lanes integral = {0}, ends = {0}, travel = {0};
-    for (int32_t k = 0; k < curve->terms && curve->rate_per_s[k] * elapsed_s <= FADED; k += LANES) {
-        lanes rate, first;
+    area_lanes area = {{0}, {0}, {0}};
+    for (int32_t k = 0; k < curve->terms && curve->rate_per_s[k] * elapsed_s <= RDR_FADED;
+         k += LANES) {
+        rdr_lanes rate, first;
         load_terms(curve, k, elapsed_s, &rate, &first);
-        lanes last = first;
-        const lanes x = rate * span_s;
-        decay(&last, &x);
-        const lanes fall = first - last;
-        integral += fall / (rate + 1e-300); // A spare lane's rate is 0.
-        ends += first + last;
-        travel += MAGNITUDE(fall);
+        rdr_lanes last = first;
+        const rdr_lanes x = rate * span_s;
+        rdr_decay_by_series(&last, &x);
+        add_area(&area, &rate, &first, &last);
     }
-    sums->integral += total(&integral);
-    sums->ends += total(&ends);
-    sums->travel += total(&travel);
+    add_totals(&area, sums);
+}
+
+RDR_VECTORISED static void integrate_by_table(const rdr_curve *curve, rdr_time from, rdr_time to,
+                                              area_sums *sums) {
+    const rdr_decay_rows to_first = rdr_decay_rows_of(curve->table, from - curve->start),
+                         to_last = rdr_decay_rows_of(curve->table, to - curve->start);
+    area_lanes area = {{0}, {0}, {0}};
+    for (size_t k = 0; k < (size_t)curve->terms; k += LANES) {
+        rdr_lanes rate, first;
+        memcpy(&rate, curve->rate_per_s + k, sizeof rate);
+        memcpy(&first, curve->weight_k + k, sizeof first);
+        rdr_lanes last = first;
+        rdr_decay_by_rows(&first, &to_first, k);
+        rdr_decay_by_rows(&last, &to_last, k);
+        add_area(&area, &rate, &first, &last);
+    }
+    add_totals(&area, sums);
 }
 
 rdr_curve_area rdr_curve_integrate(const rdr_curve *curve, rdr_time from, rdr_time to) {
-    const rdr_curve cubic = shift_polynomial(curve, from);
-    const double *c = cubic.polynomial, s = rdr_seconds(to - from);
-    area_sums sums = {s * (c[0] + s * (c[1] / 2 + s * (c[2] / 3 + s * c[3] / 4))),
-                      2.0 * c[0] + s * (c[1] + s * (c[2] + s * c[3])),
-                      s * (fabs(c[1]) + s * (fabs(c[2]) + s * fabs(c[3])))};
-    if (curve->terms > 0) integrate_exponentials(curve, rdr_seconds(from - curve->start), s, &sums);
+    const double s = rdr_seconds(to - from);
+    area_sums sums = {s * curve->polynomial[0], 2.0 * curve->polynomial[0], 0.0};
+    if (rdr_decay_is_tabled(curve->table, to - curve->start)) {
+        integrate_by_table(curve, from, to, &sums);
+    } else {
+        const rdr_curve cubic = shift_polynomial(curve, from);
+        const double *c = cubic.polynomial;
+        sums = (area_sums){s * (c[0] + s * (c[1] / 2 + s * (c[2] / 3 + s * c[3] / 4))),
+                           2.0 * c[0] + s * (c[1] + s * (c[2] + s * c[3])),
+                           s * (fabs(c[1]) + s * (fabs(c[2]) + s * fabs(c[3])))};
+        if (curve->terms > 0)
+            integrate_exponentials(curve, rdr_seconds(from - curve->start), s, &sums);
+    }
     return (rdr_curve_area){sums.integral,
                             {0.5 * (sums.ends - sums.travel), 0.5 * (sums.ends + sums.travel)}};
 }

@@ -17,6 +17,8 @@ typedef struct {
     int32_t terms;
     const double *rate_per_s; /**< Positive and rising. */
     const double *weight_k;
+    /** Of these rates (decay.h), if the polynomial is a constant; or NULL, which is slower. */
+    const struct rdr_decay_table *table;
 } rdr_curve;
 
 typedef struct {
@@ -62,6 +64,10 @@ static inline rdr_range rdr_sample_rough_range(const rdr_sample *from, const rdr
     const double margin = rdr_larger(detour, 0.0);
     return (rdr_range){rdr_smaller(first, last) - margin, rdr_larger(last, first) + margin};
 }
+
+/** Encloses the slope at all times from the curve's start on, in one pass over its weights. For a
+ *  package's curves the excess is about a third. Unbounded unless the polynomial is a line. */
+rdr_range rdr_curve_slopes(const rdr_curve *curve);
 
 typedef struct {
     double integral_c_s;

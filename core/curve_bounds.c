@@ -29,6 +29,20 @@ void rdr_sample_ranges(const rdr_sample *from, const rdr_sample *to,
     }
 }
 
+/* At any time the terms' decays fall from each to the next. So by Abel's summation, their weighted
+ * sum is a mean of the weights' partial sums and 0. */
+rdr_range rdr_curve_slopes(const rdr_curve *curve) {
+    const double *c = curve->polynomial;
+    if (c[2] != 0.0 || c[3] != 0.0) return (rdr_range){-INFINITY, INFINITY};
+    double sum = c[1];
+    rdr_range slopes = {sum, sum};
+    for (int32_t k = 0; k < curve->terms; k++) {
+        sum -= curve->weight_k[k] * curve->rate_per_s[k];
+        slopes = rdr_range_including(slopes, sum);
+    }
+    return slopes;
+}
+
 rdr_time rdr_curve_split(const rdr_curve *curve, rdr_time from, rdr_time to) {
     const rdr_time half = (to - from) / 2;
     if (curve->terms == 0) return from + half;

@@ -4,8 +4,9 @@
 
 #include <stdlib.h>
 
+/* Without a branch, which could not be predicted. No time is near the least integer. */
 static bool precedes(const rdr_event *a, const rdr_event *b) {
-    return a->time < b->time || (a->time == b->time && a->serial < b->serial);
+    return a->time - (a->serial < b->serial) < b->time;
 }
 
 bool rdr_queue_push(rdr_queue *queue, rdr_time time, uint64_t payload) {
@@ -25,7 +26,8 @@ rdr_event rdr_queue_pop(rdr_queue *queue) {
     const rdr_event first = events[0], last = events[--queue->count];
     size_t at = 0;
     for (size_t child = 1; child < queue->count; child = 2 * at + 1) {
-        if (child + 1 < queue->count && precedes(&events[child + 1], &events[child])) child++;
+        // The place after the last event still holds `last`, which stops the descent.
+        child += precedes(&events[child + 1], &events[child]);
         if (!precedes(&events[child], &last)) break;
         events[at] = events[child];
         at = child;

@@ -64,7 +64,7 @@ static bool may_stall(const rdr_run_def *def) {
 
 static rdr_run_def unrecorded(const rdr_run_def *def) {
     rdr_run_def copy = *def;
-    copy.recording = (rdr_recording){0};
+    copy.recording = (rdr_recording){.skips_extremes = true};
     copy.listeners = NULL;
     return copy;
 }

@@ -102,8 +102,10 @@ static rdr_status assemble(rdr_machine *machine, const rdr_machine_def *def, rdr
     RDR_TRY(rdr_observer_init(def->observer, package, count, def->sample_interval, heat->photonics,
                               err));
     const rdr_packages_def packages = rdr_packages_define(*heat, def->power);
-    const rdr_packages_sink sink = {
-        .changed = update_links, .context = machine, .observer = def->observer};
+    const rdr_packages_sink sink = {.changed = update_links,
+                                    .context = machine,
+                                    .observer = def->observer,
+                                    .skips_extremes = def->skips_extremes};
     RDR_TRY(rdr_packages_create(&packages, count, sink, &machine->packages, err));
     if (rdr_photonics_describe(heat->photonics)->restless)
         machine->patience =

@@ -19,6 +19,7 @@ typedef struct {
     rdr_power_levels power;
     rdr_observer *observer;   /**< The machine initialises it, and the caller clears it. */
     rdr_time sample_interval; /**< As for `rdr_observer_init`. */
+    bool skips_extremes;
 } rdr_machine_def;
 
 bool rdr_has_optical_links(const rdr_fabric *fabric);

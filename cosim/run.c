@@ -72,7 +72,8 @@ static rdr_status prepare(rdr_stepper *self, rdr_error *err) {
     rdr_machine_def machine = {.hardware = def->hardware,
                                .all_to_all_delay = def->all_to_all_stall,
                                .observer = observer,
-                               .sample_interval = def->recording.interval};
+                               .sample_interval = def->recording.interval,
+                               .skips_extremes = def->recording.skips_extremes};
     if (thermal) RDR_TRY(prepare_power(self, &machine.power, err));
     if (def->recording.keeps_all_power || (thermal && def->recording.interval > 0)) {
         self->job.power = &self->run->power;

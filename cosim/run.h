@@ -21,6 +21,7 @@ typedef struct {
     rdr_time interval;     /**< Between samples; 0 keeps no timelines. */
     bool keeps_all_power;  /**< The power log covers the whole run, with timelines or without. */
     rdr_listener listener; /**< May be zero. */
+    bool skips_extremes;   /**< Of the temperatures. */
 } rdr_recording;
 
 typedef struct {

@@ -83,6 +83,10 @@ void rdr_bank_copy(rdr_bank *to, const rdr_bank *from);
  *  capacity, the call returns with the bank's time unmoved. */
 rdr_status rdr_bank_advance(rdr_bank *bank, const rdr_curve *curve, rdr_time until, rdr_error *err);
 
+/** A time before which the bank's condition cannot change under `curve`, from a bound that needs no
+ *  root finding. It is the bank's own time if its tuner has no such bound. */
+rdr_time rdr_bank_quiet_until(const rdr_bank *bank, const rdr_curve *curve);
+
 /** One coarse step: the tuner moves once, over the whole step to `now`, and lock is judged
  *  only there. A bank is either stepped or advanced, never both. */
 rdr_status rdr_bank_step(rdr_bank *bank, rdr_time now, double temperature_c, rdr_error *err);

@@ -349,7 +349,8 @@ static rdr_status build(closure *self, rdr_arena *scratch, rdr_thermal_model *cl
     memcpy(closed->reduced.residue, model->reduced.residue,
            pairs * model->reduced.terms * sizeof(double));
     memcpy(closed->reduced.gain, model->reduced.gain, pairs * sizeof(double));
-    return close_model(self, closed, err);
+    RDR_TRY(close_model(self, closed, err));
+    return rdr_model_table_decays(closed, err);
 }
 
 rdr_status rdr_thermal_feedback_create(const rdr_thermal_model *model,

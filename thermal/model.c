@@ -1,5 +1,6 @@
 #include "thermal/model.h"
 
+#include "core/decay.h"
 #include "core/runtime.h"
 #include "thermal/full/project.h"
 
@@ -156,6 +157,12 @@ static void describe(rdr_thermal_model *model, rdr_notes *notes) {
     info->grid_error = rise_k > 0.0 ? info->grid_error_k / rise_k : 0.0;
 }
 
+rdr_status rdr_model_table_decays(rdr_thermal_model *model, rdr_error *err) {
+    model->decays =
+        rdr_decay_table_create(model->reduced.rate_per_s, model->reduced.terms, &model->arena);
+    return model->decays ? RDR_OK : rdr_out_of_memory(err);
+}
+
 static rdr_status build(rdr_thermal_model *model, rdr_notes *notes, rdr_error *err) {
     const rdr_package *package = &model->package;
     model->unpowered_c = RDR_NEW(&model->arena, double, package->probe_count);
@@ -164,6 +171,7 @@ static rdr_status build(rdr_thermal_model *model, rdr_notes *notes, rdr_error *e
         if (package->blocks[i].input < 0) model->constant_w += package->blocks[i].power_w;
     RDR_TRY(load_or_reduce(model, notes, err));
     describe(model, notes);
+    RDR_TRY(rdr_model_table_decays(model, err));
     return check_steady_outflow(model, err);
 }
 

@@ -11,7 +11,8 @@ struct rdr_thermal_model {
     rdr_arena arena;
     rdr_package package;
     rdr_reduced reduced;
-    rdr_grid_plan plan; /**< All zero until something needs a mesh. */
+    const struct rdr_decay_table *decays; /**< Of its rates. */
+    rdr_grid_plan plan;                   /**< All zero until something needs a mesh. */
     rdr_thermal_info info;
     rdr_solver solver;
     double *unpowered_c; /**< Of each probe. */
@@ -28,6 +29,9 @@ enum { RDR_LOCAL_GPUS, RDR_LOCAL_HEATERS, RDR_LOCAL_INPUTS };
 rdr_status rdr_thermal_model_from_package(const rdr_package *package, rdr_arena *arena,
                                           rdr_solver solver, rdr_notes *notes,
                                           rdr_thermal_model **model, rdr_error *err);
+
+/** For when the reduced model has its final rates. */
+rdr_status rdr_model_table_decays(rdr_thermal_model *model, rdr_error *err);
 
 /** These fill in `info`: the inputs and probes, and the planned mesh with its error. */
 void rdr_model_describe_package(rdr_thermal_model *model);

@@ -8,11 +8,17 @@
 /* Most predictions are voided within a few milliseconds, so they look ahead only this far at
  * first, and twice as far each time that they hold. */
 static const rdr_time FIRST_HORIZON = 2000000000;
+/* A shorter sleep seldom outlasts its curve. */
+static const rdr_time LEAST_SLEEP = 50000000;
 
 static rdr_package_state *allocate(const rdr_package_config *config) {
     const int32_t probes = rdr_thermal_describe(config->thermal)->probe_count;
-    rdr_package_state *made = calloc(1, sizeof *made + (size_t)probes * sizeof *made->probes);
-    if (made) *made = (rdr_package_state){.config = config, .probe_count = probes};
+    rdr_package_state *made =
+        calloc(1, sizeof *made + (size_t)probes * (sizeof *made->probes + 2 * sizeof(rdr_time)));
+    if (!made) return NULL;
+    rdr_time *times = (rdr_time *)&made->probes[probes];
+    *made = (rdr_package_state){
+        .config = config, .probe_count = probes, .wakes = times, .refreshes = times + probes};
     return made;
 }
 
@@ -33,7 +39,7 @@ static void take_curve(rdr_package_state *package, int32_t probe, rdr_time now) 
     self->ended = self->curve;
     self->curve = rdr_thermal_curve(package->heat, probe, now,
                                     self->weights_k[self->ended.weight_k == self->weights_k[0]]);
-    self->refresh = RDR_NEVER;
+    package->refreshes[probe] = RDR_NEVER;
     self->horizon = FIRST_HORIZON;
 }
 
@@ -106,6 +112,8 @@ rdr_status rdr_package_state_clone(const rdr_package_state *from, rdr_package_st
     if (!made) return rdr_out_of_memory(err);
     made->first_series = from->first_series;
     made->has_leapt = from->has_leapt;
+    made->next = from->next;
+    memcpy(made->wakes, from->wakes, 2 * (size_t)from->probe_count * sizeof *made->wakes);
     rdr_status status = rdr_thermal_state_clone(from->heat, &made->heat, err);
     if (status == RDR_OK && from->scratch)
         status = rdr_bank_clone(from->scratch, &made->scratch, err);
@@ -114,9 +122,9 @@ rdr_status rdr_package_state_clone(const rdr_package_state *from, rdr_package_st
     return hand_over(made, status, package);
 }
 
-static void refresh_by(rdr_probe_state *self, rdr_time time) {
-    self->refresh = rdr_earlier(self->refresh, time);
-    self->wake = rdr_earlier(self->wake, time);
+static void refresh_by(const rdr_package_state *package, int32_t probe, rdr_time time) {
+    package->refreshes[probe] = rdr_earlier(package->refreshes[probe], time);
+    package->wakes[probe] = rdr_earlier(package->wakes[probe], time);
 }
 
 void rdr_package_state_set_power(rdr_package_state *package, int32_t gpu, double power_w,
@@ -125,14 +133,19 @@ void rdr_package_state_set_power(rdr_package_state *package, int32_t gpu, double
     const rdr_thermal_probe *probes = rdr_thermal_describe(config->thermal)->probes;
     rdr_thermal_set_power(package->heat, config->input_of_gpu[gpu], power_w, now);
     const rdr_time later = rdr_after(now, config->neighbour_lag);
-    for (int32_t probe = 0; probe < package->probe_count; probe++)
-        refresh_by(&package->probes[probe],
-                   probes[probe].gpu == gpu || probes[probe].gpu < 0 ? now : later);
+    rdr_time first = package->next;
+    for (int32_t probe = 0; probe < package->probe_count; probe++) {
+        const rdr_time time = probes[probe].gpu == gpu || probes[probe].gpu < 0 ? now : later;
+        refresh_by(package, probe, time);
+        first = rdr_earlier(first, time);
+    }
+    package->next = first;
 }
 
 void rdr_package_state_refresh(rdr_package_state *package, rdr_time now) {
     for (int32_t probe = 0; probe < package->probe_count; probe++)
-        refresh_by(&package->probes[probe], now);
+        refresh_by(package, probe, now);
+    package->next = rdr_earlier(package->next, now);
 }
 
 void rdr_package_state_leap(rdr_package_state *package, double share, rdr_time marked_at,
@@ -145,24 +158,17 @@ void rdr_package_state_leap(rdr_package_state *package, double share, rdr_time m
             rdr_bank_shift(self->bank, rdr_curve_at(&self->curve, 0).value_c -
                                            rdr_curve_at(&self->ended, 0).value_c);
         self->has_prediction = false;
-        self->wake = now;
+        package->next = package->wakes[probe] = now;
         if (!package->has_leapt) self->before_leaps = self->extremes;
         self->extremes = self->before_leaps;
     }
     package->has_leapt = true;
 }
 
-rdr_time rdr_package_state_next(const rdr_package_state *package) {
-    rdr_time next = RDR_NEVER;
-    for (int32_t probe = 0; probe < package->probe_count; probe++)
-        next = rdr_earlier(next, package->probes[probe].wake);
-    return next;
-}
-
 int32_t rdr_package_state_due(const rdr_package_state *package, rdr_time now) {
     int32_t due = 0;
     for (int32_t probe = 0; probe < package->probe_count; probe++)
-        due += package->probes[probe].wake == now;
+        due += package->wakes[probe] == now;
     return due;
 }
 
@@ -217,19 +223,27 @@ static bool is_lost_at_rest(const rdr_package_config *config, const rdr_probe_st
            rdr_bank_is_lost(self->bank, &self->curve, why, sizeof why);
 }
 
-static rdr_status predict(const rdr_package_config *config, rdr_probe_state *self, rdr_time now,
-                          rdr_error *err) {
-    const rdr_time horizon = rdr_after(now, self->horizon),
-                   until = rdr_earlier(self->refresh, horizon);
-    self->wake = self->refresh;
-    if (!self->bank || rdr_photonics_describe(config->photonics)->never_stalls ||
-        until == RDR_NEVER || (until == horizon && is_lost_at_rest(config, self)))
+/* Most curves end before a bank could change even at their steepest slope. So on a new curve the
+ * bank first sleeps for that long, and only then looks for its next change. */
+static rdr_status predict(const rdr_package_state *package, int32_t probe, rdr_probe_state *self,
+                          rdr_time now, rdr_error *err) {
+    const rdr_package_config *config = package->config;
+    rdr_time *wake = &package->wakes[probe];
+    const rdr_time refresh = *wake = package->refreshes[probe];
+    if (!self->bank || !config->may_stall) return RDR_OK;
+    const rdr_time quiet =
+        self->curve.start == now ? rdr_bank_quiet_until(self->bank, &self->curve) : now;
+    if (quiet - now > LEAST_SLEEP) {
+        *wake = rdr_earlier(refresh, quiet);
         return RDR_OK;
+    }
+    const rdr_time horizon = rdr_after(now, self->horizon), until = rdr_earlier(refresh, horizon);
+    if (until == RDR_NEVER || (until == horizon && is_lost_at_rest(config, self))) return RDR_OK;
     rdr_bank_copy(self->predicted, self->bank);
     RDR_TRY(rdr_bank_advance(self->predicted, &self->curve, until, err));
     self->has_prediction = true;
-    self->wake = rdr_bank_time(self->predicted);
-    if (self->wake == until) self->horizon *= 2;
+    *wake = rdr_bank_time(self->predicted);
+    if (*wake == until) self->horizon *= 2;
     return RDR_OK;
 }
 
@@ -237,19 +251,23 @@ static rdr_status wake(rdr_package_state *package, int32_t probe, rdr_time now, 
     const rdr_package_config *config = package->config;
     rdr_probe_state *self = &package->probes[probe];
     RDR_TRY(catch_up(package, probe, now, err));
-    if (self->refresh <= now) {
+    if (package->refreshes[probe] <= now) {
         if (config->keeps_extremes) rdr_curve_widen(&self->curve, now, &self->extremes);
         if (config->reports_pieces)
             RDR_TRY(add_event(package,
                               (rdr_probe_event){RDR_PROBE_PIECE, probe, now, self->capacity}, err));
         take_curve(package, probe, now);
     }
-    return predict(config, self, now, err);
+    return predict(package, probe, self, now, err);
 }
 
 rdr_status rdr_package_state_advance(rdr_package_state *package, rdr_time now, rdr_error *err) {
     package->event_count = 0;
-    for (int32_t probe = 0; probe < package->probe_count; probe++)
-        if (package->probes[probe].wake == now) RDR_TRY(wake(package, probe, now, err));
+    rdr_time next = RDR_NEVER;
+    for (int32_t probe = 0; probe < package->probe_count; probe++) {
+        if (package->wakes[probe] == now) RDR_TRY(wake(package, probe, now, err));
+        next = rdr_earlier(next, package->wakes[probe]);
+    }
+    package->next = next;
     return RDR_OK;
 }

@@ -12,6 +12,7 @@ typedef struct {
     const rdr_thermal_model *thermal;
     const rdr_photonics_model *photonics; /**< NULL follows the temperatures alone. */
     const int32_t *input_of_gpu;
+    bool may_stall;
     double idle_w;
     bool cold; /**< The packages start at the coolant's temperature. */
     rdr_time neighbour_lag;
@@ -21,8 +22,6 @@ typedef struct {
 
 /** A probe, the curve that it follows and its ring bank. */
 typedef struct {
-    rdr_time wake;    /**< When it next has something to do. */
-    rdr_time refresh; /**< When it must take a new curve. */
     rdr_time horizon; /**< How far its next prediction looks ahead. */
     rdr_curve curve;
     rdr_curve ended; /**< The curve before. */
@@ -52,6 +51,10 @@ typedef struct {
     int32_t probe_count;
     int32_t first_series; /**< Its probes' samples go to this series and those after it. */
     bool has_leapt;
+    rdr_time next; /**< The earliest of `wakes`. */
+    /** By probe: when it next has something to do, and when it must take a new curve. These are
+     *  apart from the probes since every event scans them. */
+    rdr_time *wakes, *refreshes;
     rdr_thermal_state *heat;
     rdr_bank *scratch;
     rdr_probe_event *events; /**< Of the latest advance, in order of probe. */
@@ -77,7 +80,6 @@ void rdr_package_state_refresh(rdr_package_state *package, rdr_time now);
  *  A leap that needs another may have overshot, so the extremes since then are dropped. */
 void rdr_package_state_leap(rdr_package_state *package, double share, rdr_time marked_at,
                             rdr_time now);
-rdr_time rdr_package_state_next(const rdr_package_state *package);
 /** How many of its probes are due at `now`. */
 int32_t rdr_package_state_due(const rdr_package_state *package, rdr_time now);
 /** Wakes each probe that is due at `now` once. None may be due earlier. */

@@ -8,23 +8,13 @@
 /* With fewer probes due, one thread is done before another could have started. */
 enum { LEAST_SHARED_PROBES = 24 };
 
-static rdr_status schedule(rdr_packages *all, int32_t set, rdr_error *err) {
-    const rdr_time next = rdr_package_state_next(all->identical.sets[set].state);
-    if (next == all->wakes[set]) return RDR_OK;
-    all->wakes[set] = next;
-    if (next == RDR_NEVER || rdr_queue_push(&all->queue, next, (uint64_t)set)) return RDR_OK;
-    return rdr_out_of_memory(err);
+static void schedule(const rdr_packages *all, int32_t set) {
+    rdr_timers_set(&all->wakes, (size_t)set, all->identical.sets[set].state->next);
 }
 
-static rdr_time next_wake(rdr_packages *all) {
-    rdr_queue *queue = &all->queue;
-    while (queue->count && all->wakes[queue->events[0].payload] != queue->events[0].time)
-        rdr_queue_pop(queue);
-    return rdr_queue_next(queue);
-}
-
-rdr_time rdr_packages_next(rdr_packages *all) {
-    return rdr_earlier(next_wake(all), all->identical.touched_count ? all->powered : RDR_NEVER);
+rdr_time rdr_packages_next(const rdr_packages *all) {
+    return rdr_earlier(rdr_timers_next(&all->wakes),
+                       all->identical.touched_count ? all->powered : RDR_NEVER);
 }
 
 static rdr_status apply_powers(rdr_packages *all, rdr_error *err) {
@@ -32,7 +22,7 @@ static rdr_status apply_powers(rdr_packages *all, rdr_error *err) {
     int32_t count = 0;
     RDR_TRY(rdr_identical_apply(&all->identical, all->powered, all->sets, &count, err));
     for (int32_t i = 0; i < count; i++)
-        RDR_TRY(schedule(all, all->sets[i], err));
+        schedule(all, all->sets[i]);
     return RDR_OK;
 }
 
@@ -137,22 +127,23 @@ static rdr_status advance_on_threads(rdr_packages *all, int32_t count, rdr_time 
 
 static rdr_status run_instant(rdr_packages *all, rdr_time now, rdr_error *err) {
     int32_t count = 0;
-    while (next_wake(all) == now) {
-        const int32_t set = (int32_t)rdr_queue_pop(&all->queue).payload;
-        all->wakes[set] = RDR_NEVER;
+    while (rdr_timers_next(&all->wakes) == now) {
+        const int32_t set = (int32_t)rdr_timers_first(&all->wakes);
+        rdr_timers_set(&all->wakes, (size_t)set, RDR_NEVER);
         all->sets[count++] = set;
     }
     if (all->config.samples) rdr_samples_make_room(all->config.samples, now);
     RDR_TRY(is_worth_threads(all, count, now) ? advance_on_threads(all, count, now, err)
                                               : advance_sets(all, 0, count, now, err));
     for (int32_t i = 0; i < count; i++)
-        RDR_TRY(schedule(all, all->sets[i], err));
+        schedule(all, all->sets[i]);
     return report_events(all, count, err);
 }
 
 rdr_status rdr_packages_advance(rdr_packages *all, rdr_time until, rdr_error *err) {
     if (all->powered <= until) RDR_TRY(apply_powers(all, err));
-    for (rdr_time now = next_wake(all); now <= until && now != RDR_NEVER; now = next_wake(all))
+    for (rdr_time now = rdr_timers_next(&all->wakes); now <= until && now != RDR_NEVER;
+         now = rdr_timers_next(&all->wakes))
         RDR_TRY(run_instant(all, now, err));
     return RDR_OK;
 }
@@ -161,7 +152,7 @@ rdr_status rdr_packages_sync(rdr_packages *all, rdr_time now, rdr_error *err) {
     RDR_TRY(rdr_packages_advance(all, now, err));
     for (int32_t set = 0; set < all->identical.set_count; set++) {
         rdr_package_state_refresh(all->identical.sets[set].state, now);
-        RDR_TRY(schedule(all, set, err));
+        schedule(all, set);
     }
     RDR_TRY(run_instant(all, now, err));
     rdr_observer *observer = all->sink.observer;
@@ -183,7 +174,7 @@ rdr_status rdr_packages_leap(rdr_packages *all, double share, rdr_time marked_at
                              rdr_error *err) {
     for (int32_t set = 0; set < all->identical.set_count; set++) {
         rdr_package_state_leap(all->identical.sets[set].state, share, marked_at, now);
-        RDR_TRY(schedule(all, set, err));
+        schedule(all, set);
     }
     return rdr_packages_sync(all, now, err);
 }
@@ -226,7 +217,7 @@ static rdr_status start(rdr_packages *all, const rdr_packages_def *def, int32_t 
                         rdr_error *err) {
     const rdr_thermal_info *info = all->package;
     rdr_arena *arena = &all->arena;
-    all->wakes = RDR_NEW(arena, rdr_time, packages);
+    rdr_timers_init(&all->wakes, (size_t)packages, arena);
     all->sets = RDR_NEW(arena, int32_t, packages);
     all->changed = RDR_NEW(arena, int32_t, packages);
     all->first_bank = RDR_NEW(arena, int32_t, info->gpus);
@@ -237,15 +228,13 @@ static rdr_status start(rdr_packages *all, const rdr_packages_def *def, int32_t 
     map_package(all, input_of_gpu);
     for (int32_t gpu = 0; gpu < packages * info->gpus; gpu++)
         start_w[gpu] = gpu < def->power.gpus ? def->power.start_w[gpu] : def->power.idle_w;
-    for (int32_t set = 0; set < packages; set++)
-        all->wakes[set] = RDR_NEVER;
     /* Each bank of a population has rings of its own. */
     const bool shared =
         def->model.shares_identical &&
         !(def->model.photonics && rdr_photonics_describe(def->model.photonics)->has_population);
     RDR_TRY(rdr_identical_start(&all->identical, &all->config, packages, start_w, shared, err));
     for (int32_t set = 0; set < all->identical.set_count; set++)
-        RDR_TRY(schedule(all, set, err));
+        schedule(all, set);
     rdr_observer *observer = all->sink.observer;
     for (int32_t probe = 0; observer && probe < observer->probe_count; probe++)
         if (rdr_packages_bank(all, probe))
@@ -266,10 +255,12 @@ rdr_status rdr_packages_create(const rdr_packages_def *def, int32_t count, rdr_p
     *made = (rdr_packages){
         .config = {.thermal = def->model.thermal,
                    .photonics = def->model.photonics,
+                   .may_stall = def->model.photonics &&
+                                !rdr_photonics_describe(def->model.photonics)->never_stalls,
                    .idle_w = def->power.idle_w,
                    .cold = def->model.start == RDR_START_COOLANT,
                    .neighbour_lag = def->neighbour_lag,
-                   .keeps_extremes = observer != NULL,
+                   .keeps_extremes = observer && !sink.skips_extremes,
                    .reports_pieces = sink.pieces.piece || (observer && observer->listener.piece),
                    .samples = observer && observer->samples.interval ? &observer->samples : NULL},
         .sink = sink,
@@ -285,7 +276,6 @@ rdr_status rdr_packages_create(const rdr_packages_def *def, int32_t count, rdr_p
 void rdr_packages_free(rdr_packages *all) {
     if (!all) return;
     rdr_identical_clear(&all->identical);
-    rdr_queue_clear(&all->queue);
     rdr_arena_clear(&all->arena);
     free(all);
 }

@@ -39,6 +39,7 @@ typedef struct {
     void *context;
     rdr_curve_sink pieces;  /**< Its function may be NULL. */
     rdr_observer *observer; /**< Of the same number of packages; NULL without photonics. */
+    bool skips_extremes;    /**< The observer does not need them. */
 } rdr_packages_sink;
 
 /** At time 0 every GPU draws idle power, whatever its temperature. */
@@ -50,7 +51,7 @@ void rdr_packages_free(rdr_packages *all);
 rdr_status rdr_packages_set_power(rdr_packages *all, int32_t gpu, double power_w, rdr_time now,
                                   rdr_error *err);
 /** When something is next due; RDR_NEVER if no bank will change again under this power. */
-rdr_time rdr_packages_next(rdr_packages *all);
+rdr_time rdr_packages_next(const rdr_packages *all);
 /** Does all that is due up to and including `until`. */
 rdr_status rdr_packages_advance(rdr_packages *all, rdr_time until, rdr_error *err);
 /** Advances, and then brings every probe and bank to `now`, so that they can be read. */

@@ -2,7 +2,7 @@
 #ifndef RDR_COSIM_HEAT_PACKAGES_PRIVATE_H
 #define RDR_COSIM_HEAT_PACKAGES_PRIVATE_H
 
-#include "core/queue.h"
+#include "core/timers.h"
 #include "cosim/heat/identical.h"
 #include "cosim/heat/packages.h"
 
@@ -15,8 +15,7 @@ struct rdr_packages {
     const rdr_thermal_info *package;
     rdr_identical identical;
     rdr_time powered;    /**< When the pending changes of power were made. */
-    rdr_queue queue;     /**< Of sets of identical packages. */
-    rdr_time *wakes;     /**< By set: the time of its one valid event in the queue. */
+    rdr_timers wakes;    /**< By set of identical packages. */
     int32_t *sets;       /**< Scratch space for a list of sets. */
     int32_t *changed;    /**< Scratch space for the packages that have events to report. */
     int32_t *first_bank; /**< By GPU of a package: a probe, or RDR_NO_PROBE. */

@@ -1,6 +1,6 @@
 #include "cosim/record/history.h"
 
-#include "core/memory.h"
+#include "core/decay.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +21,7 @@ struct rdr_history {
     size_t pool_left, pool_size;
     const double *rates; /* the last stored, which the next piece usually shares */
     int32_t rate_count;
+    const rdr_decay_table *table; /* of those rates, once a piece has brought one */
 };
 
 rdr_status rdr_history_create(int32_t probes, rdr_history **history, rdr_error *err) {
@@ -68,7 +69,11 @@ static rdr_status add_piece(void *context, int32_t probe, const rdr_curve *curve
                    terms * sizeof(double)) != 0) {
             history->rates = store(history, curve->rate_per_s, terms);
             history->rate_count = history->rates ? curve->terms : 0;
+            history->table = NULL;
         }
+        if (curve->table && !history->table)
+            history->table = rdr_decay_table_create(curve->rate_per_s, terms, &history->arena);
+        piece.table = curve->table ? history->table : NULL;
         piece.rate_per_s = history->rates;
         piece.weight_k = store(history, curve->weight_k, terms);
         if (history->arena.failed) return rdr_out_of_memory(err);

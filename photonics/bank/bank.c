@@ -86,6 +86,13 @@ rdr_status rdr_bank_step(rdr_bank *bank, rdr_time now, double temperature_c, rdr
     return RDR_OK;
 }
 
+rdr_time rdr_bank_quiet_until(const rdr_bank *bank, const rdr_curve *curve) {
+    rdr_time quiet = RDR_NEVER;
+    for (int32_t i = 0; i < bank->count; i++)
+        quiet = rdr_earlier(quiet, rdr_tuned_quiet_until(&bank->groups[i], curve));
+    return quiet;
+}
+
 void rdr_bank_shift(rdr_bank *bank, double rise_k) {
     for (int32_t i = 0; i < bank->count; i++)
         rdr_tuned_shift(&bank->groups[i], rise_k);

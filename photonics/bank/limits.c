@@ -80,6 +80,23 @@ rdr_range rdr_tuned_quiet_residuals(const rdr_tuned_rings *rings, bool outwards_
                            rings->residual_k);
 }
 
+rdr_time rdr_tuned_quiet_until(const rdr_tuned_rings *rings, const rdr_curve *curve) {
+    const rdr_ring_model *model = rings->model;
+    const rdr_thresholds *limits = rings->population->limits;
+    if (!model->tuner->time_within_s || !model->steps_itself ||
+        limits[RDR_LIMIT_HOT].count + limits[RDR_LIMIT_COLD].count > 0)
+        return rings->now;
+    rdr_sample drift;
+    rdr_curve_sample(curve, rings->now, &drift);
+    const rdr_tuner_input input = {
+        .curve = curve, .drift = &drift, .reach_c = rdr_tuned_reach_c(rings)};
+    const double quiet_s = model->tuner->time_within_s(&model->tuner_params, &rings->tuner, &input,
+                                                       rdr_tuned_quiet_residuals(rings, false));
+    // Rounding must not carry the bound past a crossing that it meets exactly.
+    const rdr_time quiet = (rdr_time)(0.999e12 * rdr_smaller(quiet_s, RDR_TIME_LIMIT_S));
+    return rdr_earlier(rdr_after(rings->now, quiet), rings->recovered);
+}
+
 rdr_time rdr_tuned_next_interruption(const rdr_tuned_rings *rings, const rdr_curve *curve,
                                      const rdr_sample *temperature, rdr_time until) {
     until = rdr_earlier(until, rdr_earlier(rings->levels.due, rings->scan_end));

@@ -54,6 +54,7 @@ rdr_status rdr_tuned_advance(rdr_tuned_rings *rings, const rdr_curve *curve, rdr
 rdr_status rdr_tuned_step(rdr_tuned_rings *rings, rdr_time now, double temperature_c,
                           rdr_error *err);
 void rdr_tuned_shift(rdr_tuned_rings *rings, double rise_k);
+rdr_time rdr_tuned_quiet_until(const rdr_tuned_rings *rings, const rdr_curve *curve);
 uint16_t rdr_tuned_condition(const rdr_tuned_rings *rings);
 double rdr_tuned_link_share(const rdr_tuned_rings *sender, const rdr_tuned_rings *receiver);
 void rdr_tuned_explain(const rdr_tuned_rings *rings, char *why, size_t why_size);

@@ -1,14 +1,12 @@
 #include "photonics/tuner/guard.h"
 
-#include <float.h>
-#include <gsl/gsl_errno.h>
-#include <gsl/gsl_roots.h>
+#include <stddef.h>
 
 /* An enclosure may overlap a limit by this much, which is rounding error. Otherwise a signal that
  * runs along a limit would be divided down to single ticks. */
 static const double OVERLAP = 1e-12;
 
-enum { MAX_BRENT_STEPS = 100 };
+enum { MOST_HALLEY_STEPS = 12 };
 
 typedef struct {
     const rdr_signal *signal;
@@ -18,6 +16,14 @@ typedef struct {
 
 void rdr_signal_correct(const rdr_signal *signal, rdr_sample *sample) {
     if (!signal->correction) return;
+    const double *c = signal->correction->polynomial;
+    if (signal->correction->terms == 0 && c[2] == 0.0 && c[3] == 0.0) {
+        const double elapsed_s = rdr_seconds(sample->time - signal->correction->start);
+        sample->derivative[0] -= c[0] + elapsed_s * c[1];
+        sample->derivative[1] -= c[1];
+        sample->travel[0] += elapsed_s * fabs(c[1]);
+        return;
+    }
     rdr_sample correction;
     rdr_curve_sample(signal->correction, sample->time, &correction);
     for (int n = 0; n < RDR_SAMPLE_ORDERS; n++) {
@@ -46,81 +52,46 @@ static bool may_leave(rdr_range limits, rdr_range range) {
     return range.low < limits.low - OVERLAP || range.high > limits.high + OVERLAP;
 }
 
-/* One crossing of one limit, between a tick inside and a tick outside. */
-typedef struct {
-    const rdr_signal *signal;
-    int order;
-    double limit, outwards;
-    rdr_time origin; /**< Brent's abscissa counts ticks from here. */
-    rdr_sample inside, outside;
-} bracket;
-
-/* Positive outside. Never 0, on which Brent's method would stop short of a tick. */
-static double excess(const bracket *crossing, const rdr_sample *sample) {
-    const double beyond =
-        crossing->outwards * (sample->derivative[crossing->order] - crossing->limit);
-    return beyond != 0.0 ? beyond : -DBL_EPSILON * DBL_EPSILON;
+/* Where a function crosses 0 between its ends, as a share of the way. The inverse is taken to be a
+ * cubic with the ends' slopes, which are per whole way; a slope near 0 is held to what keeps the
+ * cubic monotone. */
+static double first_guess(double first, double last, double first_slope, double last_slope) {
+    const double rise = last - first, u = -first / rise;
+    const double a = rise / rdr_larger(first_slope, rise / 3),
+                 b = rise / rdr_larger(last_slope, rise / 3);
+    return u + u * (1.0 - u) * ((1.0 - u) * (a - 1.0) - u * (b - 1.0));
 }
 
-static rdr_time width(const bracket *crossing) {
-    return crossing->outside.time - crossing->inside.time;
-}
-
-static double narrow(bracket *crossing, rdr_time time) {
-    rdr_sample sample;
-    sample_signal(crossing->signal, time, &sample);
-    const double beyond = excess(crossing, &sample);
-    *(beyond > 0.0 ? &crossing->outside : &crossing->inside) = sample;
-    return beyond;
-}
-
-typedef struct {
-    bracket *crossing;
-    bool started;
-} brent_call;
-
-/* GSL first asks for the two ends, which are known. After that every call tries a new tick
- * strictly within the bracket, so steps below a tick still close it. */
-static double brent_function(double ticks, void *context) {
-    const brent_call *call = context;
-    bracket *crossing = call->crossing;
-    if (!call->started)
-        return excess(crossing, ticks > 0.0 ? &crossing->outside : &crossing->inside);
-    const rdr_time wanted = crossing->origin + (rdr_time)(ticks + 0.5);
-    return narrow(crossing, rdr_later(crossing->inside.time + 1,
-                                      rdr_earlier(wanted, crossing->outside.time - 1)));
-}
-
-/* The solver lives on the stack: gsl_root_fsolver_alloc would cost two mallocs a root. */
-static void narrow_by_brent(bracket *crossing) {
-    double workspace[16];
-    if (gsl_root_fsolver_brent->size > sizeof workspace) return;
-    gsl_root_fsolver solver = {.type = gsl_root_fsolver_brent, .state = workspace};
-    brent_call call = {.crossing = crossing};
-    gsl_function function = {brent_function, &call};
-    if (gsl_root_fsolver_set(&solver, &function, 0.0, (double)width(crossing)) != GSL_SUCCESS)
-        return;
-    call.started = true;
-    for (int step = 0; step < MAX_BRENT_STEPS && width(crossing) > 1; step++)
-        if (gsl_root_fsolver_iterate(&solver) != GSL_SUCCESS) return;
-}
-
-/* Moves `exit` back to the first tick outside, for a derivative that is monotone after `from`. */
+/* Moves `exit` back to the first tick outside, for a derivative that is monotone after `from`.
+ * A sample holds the two further derivatives that Halley's method needs. Each step is kept within
+ * the bracket, and where the method does not converge the bracket is halved. */
 static void refine(const search *task, int order, const rdr_sample *from, rdr_sample *exit) {
     const rdr_range limits = task->band->derivative[order];
     const bool above = exit->derivative[order] > limits.high;
-    bracket crossing = {.signal = task->signal,
-                        .order = order,
-                        .limit = above ? limits.high : limits.low,
-                        .outwards = above ? 1.0 : -1.0,
-                        .origin = from->time,
-                        .inside = *from,
-                        .outside = *exit};
-    narrow_by_brent(&crossing);
-    // Brent's abscissa cannot tell ticks apart over hours.
-    while (width(&crossing) > 1)
-        narrow(&crossing, crossing.inside.time + width(&crossing) / 2);
-    *exit = crossing.outside;
+    const double limit = above ? limits.high : limits.low, outwards = above ? 1.0 : -1.0;
+    const double width = (double)(exit->time - from->time), scale = outwards * width * 1e-12;
+    rdr_time inside = from->time, origin = from->time;
+    double ticks = width * first_guess(outwards * (from->derivative[order] - limit),
+                                       outwards * (exit->derivative[order] - limit),
+                                       scale * from->derivative[order + 1],
+                                       scale * exit->derivative[order + 1]);
+    for (int step = 0; exit->time - inside > 1; step++) {
+        const bool is_sound = step < MOST_HALLEY_STEPS && ticks > (double)(inside - origin) - 2.0 &&
+                              ticks < (double)(exit->time - origin) + 2.0;
+        const rdr_time wanted =
+            is_sound ? origin + (rdr_time)ticks : inside + (exit->time - inside) / 2;
+        origin = rdr_later(inside + 1, rdr_earlier(wanted, exit->time - 1));
+        rdr_sample sample;
+        sample_signal(task->signal, origin, &sample);
+        const double excess = sample.derivative[order] - limit,
+                     slope = sample.derivative[order + 1];
+        if (outwards * excess > 0.0)
+            *exit = sample;
+        else
+            inside = origin;
+        ticks =
+            -1e12 * excess * slope / (slope * slope - 0.5 * excess * sample.derivative[order + 2]);
+    }
 }
 
 static bool is_clearly_inside(const rdr_band *band, const rdr_sample *from, const rdr_sample *to) {

@@ -32,14 +32,19 @@ static int32_t exhausted_side(rdr_range reach, double correction_c, double drift
     return correction_c <= reach.low && drift_c < reach.low ? -1 : 0;
 }
 
+static double correction_at(const rdr_tuner_params *params, const rdr_tuner_state *state,
+                            rdr_time now) {
+    return state->correction_c +
+           rdr_seconds(now - state->since) * (state->mode * params->rate_k_per_s);
+}
+
 static void change_mode(const rdr_tuner_params *params, rdr_tuner_state *state,
                         const rdr_tuner_input *input) {
     const rdr_sample *drift = input->drift;
     const double rate = params->rate_k_per_s, noise_k = rdr_tuner_noise_k(state);
     const double drift_c = drift->derivative[0], slope = drift->derivative[1];
     if (rdr_tuner_stays_saturated(state, drift_c)) return;
-    const double correction_c =
-        state->correction_c + rdr_seconds(drift->time - state->since) * (state->mode * rate);
+    const double correction_c = correction_at(params, state, drift->time);
     const int32_t side = exhausted_side(input->reach_c, correction_c, drift_c);
     if (side) {
         *state = rdr_tuner_saturated(input, side);
@@ -98,6 +103,29 @@ static rdr_range catches_up(const rdr_tuner_params *params, double residual_k, d
     return residual_k > 0.0 ? (rdr_range){-rate, spare} : (rdr_range){-spare, rate};
 }
 
+/* The least time in which the residual rises to `limit_k`. The heater helps it up to 0, and works
+ * against it from there. */
+static double time_to_rise_s(double rate, double residual_k, double limit_k, double steepest) {
+    const double below_k = rdr_smaller(limit_k, 0.0) - rdr_smaller(residual_k, 0.0),
+                 above_k = rdr_larger(limit_k, 0.0) - rdr_larger(residual_k, 0.0);
+    if (!(steepest > (above_k > 0.0 ? rate : -rate))) return INFINITY;
+    return below_k / (steepest + rate) + (above_k > 0.0 ? above_k / (steepest - rate) : 0.0);
+}
+
+static double time_within_s(const rdr_tuner_params *params, const rdr_tuner_state *state,
+                            const rdr_tuner_input *input, rdr_range allowed_k) {
+    const double rate = params->rate_k_per_s,
+                 correction_c = correction_at(params, state, input->drift->time),
+                 residual_k = input->drift->derivative[0] - correction_c,
+                 room_k = rdr_smaller(input->reach_c.high - correction_c,
+                                      correction_c - input->reach_c.low);
+    if (!(room_k > 0.0 && residual_k > allowed_k.low && residual_k < allowed_k.high)) return 0.0;
+    const rdr_range slopes = rdr_curve_slopes(input->curve);
+    return rdr_smaller(room_k / rate,
+                       rdr_smaller(time_to_rise_s(rate, residual_k, allowed_k.high, slopes.high),
+                                   time_to_rise_s(rate, -residual_k, -allowed_k.low, -slopes.low)));
+}
+
 static double step(const rdr_tuner_params *params, double correction_c, double drift_c,
                    double span_s) {
     const double reach_k = params->rate_k_per_s * span_s;
@@ -110,8 +138,8 @@ static void explain_loss(const rdr_tuner_params *params, char *why, size_t why_s
 }
 
 #define SLEW_OPS \
-    .check = check, .plan = plan, .catches_up = catches_up, .step = step, \
-    .explain_loss = explain_loss
+    .check = check, .plan = plan, .catches_up = catches_up, .time_within_s = time_within_s, \
+    .step = step, .explain_loss = explain_loss
 
 const rdr_tuner_ops rdr_tuner_thermo_optic = {
     .name = "thermo-optic", .parts = RDR_TUNER_HEATER | RDR_TUNER_SLEW, SLEW_OPS};

@@ -73,6 +73,9 @@ typedef struct {
     /** An optional shortcut. If the drift's slope stays in the returned range for `span_s`, the
      *  residual only shrinks and the tuner ends aligned, so no event need be found. */
     rdr_range (*catches_up)(const rdr_tuner_params *params, double residual_k, double span_s);
+    /** An optional shortcut. For how long the residual surely stays within `allowed_k`. */
+    double (*time_within_s)(const rdr_tuner_params *params, const rdr_tuner_state *state,
+                            const rdr_tuner_input *input, rdr_range allowed_k);
     /** An optional shortcut. Runs whole segments while the residual is surely within `allowed_k`.
      */
     rdr_skipped (*skip)(const rdr_tuner_params *params, rdr_tuner_state *state,

@@ -1,4 +1,5 @@
 /* The reduced model in time. A sensor reads steady + sum weight exp(-rate (t - changed)). */
+#include "core/decay.h"
 #include "core/runtime.h"
 #include "thermal/kernels.h"
 #include "thermal/model.h"
@@ -24,17 +25,8 @@ struct rdr_thermal_state {
     rdr_arena arena;
 };
 
-RDR_VECTORISED static void find_decay(rdr_thermal_state *state, rdr_time now) {
-    const rdr_reduced *reduced = &state->model->reduced;
-    const double settled_s = RDR_LARGEST_EXPONENT * state->model->info.slowest_time_constant_s;
-    const double since_s = rdr_seconds(now - state->changed),
-                 elapsed_s = since_s < settled_s ? since_s : settled_s;
-    double *decay = state->decay;
-    for (size_t first = 0; first < reduced->terms; first += RDR_LANES) {
-#pragma omp simd
-        for (size_t k = first; k < first + RDR_LANES; k++)
-            decay[k] = rdr_exp_of_minus(reduced->rate_per_s[k] * elapsed_s);
-    }
+static void find_decay(rdr_thermal_state *state, rdr_time now) {
+    rdr_decay_factors(state->model->decays, now - state->changed, state->decay);
     state->decayed = now;
 }
 
@@ -225,7 +217,8 @@ rdr_curve rdr_thermal_curve(rdr_thermal_state *state, int32_t probe, rdr_time no
                        .polynomial = {state->steady[probe]},
                        .terms = state->model->info.terms,
                        .rate_per_s = state->model->reduced.rate_per_s,
-                       .weight_k = weight_k};
+                       .weight_k = weight_k,
+                       .table = state->model->decays};
 }
 
 void rdr_thermal_euler_step(rdr_thermal_state *state, rdr_time until) {
