@@ -16,7 +16,7 @@ static double bytes_ahead(const rdr_fluid *engine, const rdr_fluid_hop *hop, dou
                           double level, double step_ticks) {
     const double packet_bytes = MIN(hop->flow->bytes, engine->solver.packet_bytes);
     for (const rdr_fluid_hop *before = hop->flow->hops; before < hop; before++)
-        ticks -= ticks_to_cross(before->buffer->link, packet_bytes);
+        ticks -= ticks_to_cross(before->link, packet_bytes);
     if (ticks < (double)(hop->flow->round->round->start - engine->now)) return 0;
     const double gain = (hop->first ? 0 : hop[-1].step_bytes) - hop->step_bytes;
     const double queued = hop->queued_bytes + gain * ticks / step_ticks;
@@ -27,15 +27,17 @@ static double bytes_ahead(const rdr_fluid *engine, const rdr_fluid_hop *hop, dou
  * rounds each take a turn. */
 static double turn_ticks(const rdr_fluid *engine, const rdr_fluid_hop *own, double ticks,
                          double step_ticks) {
-    const rdr_fluid_link *link = own->buffer->link;
+    const rdr_fluid_link *link = own->link;
     if (!own->buffer->limited || own->step_bytes == 0) return 0;
     const rdr_round *round = own->flow->round->round;
-    const double level = link->saturated ? link->level : own->buffer->level;
+    const double level = rdr_link_is_saturated(link) ? link->level : own->buffer->level;
     double ahead_bytes = 0, sent_bytes = 0;
     for (uint32_t i = 0; i < link->moving.count; i++) {
         const rdr_fluid_hop *other = link->moving.items[i];
         if (other->buffer->priority_class != own->buffer->priority_class) continue;
-        if (other->step_bytes == 0 || (!link->saturated && other->buffer != own->buffer)) continue;
+        if (other->step_bytes == 0 ||
+            (!rdr_link_is_saturated(link) && other->buffer != own->buffer))
+            continue;
         sent_bytes += other->weight * other->step_bytes;
         const rdr_round *theirs = other->flow->round->round;
         const bool came_first = !other->first || !own->first || theirs->serial < round->serial;
@@ -55,7 +57,7 @@ static rdr_time latency_of(const rdr_fluid *engine, const rdr_fluid_flow *flow,
     const rdr_time set_out = flow->bytes > packet_bytes ? flow->sent_at : flow->round->round->start;
     double ticks = flow->bundle ? (double)flow->bundle->layout->latency : 0, longest = 0;
     for (const rdr_fluid_hop *hop = flow->hops; hop < flow->end; hop++) {
-        const rdr_fluid_link *link = hop->buffer->link;
+        const rdr_fluid_link *link = hop->link;
         const double comes = ticks + (double)(set_out - engine->now);
         ticks += (double)link->latency;
         if (link->bytes_per_tick == 0) continue;
@@ -104,7 +106,7 @@ void rdr_end_flows(rdr_fluid *engine, const rdr_partition *partition) {
     for (uint32_t i = 0; i < engine->ending.count; i++) {
         rdr_fluid_flow *flow = engine->ending.items[i];
         for (rdr_fluid_hop *hop = flow->hops; hop < flow->end; hop++)
-            rdr_hop_unlist(&hop->buffer->link->moving, hop);
+            rdr_hop_unlist(&hop->link->moving, hop);
         if (flow->stalled) rdr_stall_clock_release(flow->round->round->stalls, engine->now);
         flow->stalled = false;
         flow->round->open_flows--;
@@ -119,7 +121,7 @@ static rdr_fluid_hop *hop_ahead(const rdr_fluid *engine, const rdr_fluid_flow *f
     const double packet_bytes = MIN(flow->bytes, engine->solver.packet_bytes);
     *early_ticks = (double)(flow->sent_at - flow->latency_spent - engine->now);
     for (rdr_fluid_hop *hop = flow->hops; hop < flow->end; hop++) {
-        const rdr_fluid_link *own = hop->buffer->link;
+        const rdr_fluid_link *own = hop->link;
         if (own == link) return *early_ticks > 0 ? hop : NULL;
         *early_ticks += ticks_to_cross(own, packet_bytes);
     }
@@ -133,7 +135,7 @@ static void catch_flow(rdr_fluid *engine, rdr_fluid_hop *at, double early_ticks)
     at->queued_bytes = MIN(MAX(rate * early_ticks, engine->solver.packet_bytes), flow->bytes);
     for (rdr_fluid_hop *hop = flow->hops; hop < flow->end; hop++) {
         hop->step_bytes = 0;
-        if (hop >= at) *hop->buffer->link->sent_bytes -= hop->weight * at->queued_bytes;
+        if (hop >= at) *hop->link->sent_bytes -= hop->weight * at->queued_bytes;
     }
     flow->round->open_flows++;
     rdr_flow_set_moving(engine, flow);

@@ -13,6 +13,7 @@ static void lay_flow(rdr_fluid *engine, rdr_fluid_round *round, uint32_t index,
                      rdr_fluid_hop *hops) {
     const rdr_weighted_flow *given = &round->layout->flows[index];
     rdr_fluid_bundle *bundle = given->bundle ? &round->bundles[given->bundle - 1] : NULL;
+    const int32_t *links = round->round->traffic.links;
     rdr_fluid_flow *flow = &round->flows[index];
     *flow = (rdr_fluid_flow){.hops = hops,
                              .end = hops + given->hop_count,
@@ -24,6 +25,7 @@ static void lay_flow(rdr_fluid *engine, rdr_fluid_round *round, uint32_t index,
         const uint32_t queue = rdr_queue_of(engine->states->fabric, round->round, given->hops[i]);
         hops[i] = (rdr_fluid_hop){.queued_bytes = i == 0 ? flow->bytes : 0,
                                   .weight = given->weight,
+                                  .link = &engine->links[links[given->hops[i].link]],
                                   .buffer = &engine->buffers[queue],
                                   .flow = flow,
                                   .first = i == 0,
@@ -262,10 +264,10 @@ static void destroy(void *self) {
     }
     while (engine->rounds.head)
         free(g_queue_pop_head_link(&engine->rounds)->data);
-    const rdr_pointers lists[] = {engine->unsolved,        engine->ending,
-                                  engine->waking,          engine->in_review,
-                                  engine->partitions,      engine->spare_partitions,
-                                  engine->solver.in_doubt, engine->solver.rounds};
+    const rdr_pointers lists[] = {
+        engine->unsolved,        engine->ending,        engine->waking,
+        engine->in_review,       engine->partitions,    engine->spare_partitions,
+        engine->solver.in_doubt, engine->solver.rounds, engine->solver.ending};
     for (size_t i = 0; i < RDR_COUNT(lists); i++)
         g_free(lists[i].items);
     g_free(engine->solver.limits);
@@ -291,7 +293,8 @@ static void set_up_link(rdr_fluid *engine, int32_t index) {
                              .full_bytes_per_tick = rate,
                              .sent_bytes = &engine->states->sent_bytes[index],
                              .buffers = &engine->buffers[(size_t)index * count],
-                             .latency = latency};
+                             .latency = latency,
+                             .level = INFINITY};
     for (uint32_t i = 0; i < count; i++)
         link->buffers[i] = (rdr_fluid_buffer){.link = link,
                                               .size_bytes = (double)limits->credit_bytes,

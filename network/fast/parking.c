@@ -2,24 +2,18 @@
  * They belong to no partition, and cost nothing until the stall ends. */
 #include "network/fast/state.h"
 
-/* Returns whether any of its data moves. */
-static inline bool note_stalled(const rdr_fluid *engine, rdr_fluid_flow *flow) {
-    bool stalled = false, arrives = false, moves = false;
-    for (const rdr_fluid_hop *hop = flow->hops; hop < flow->end; hop++) {
-        stalled |= hop->buffer->link->bytes_per_tick == 0 && (arrives || hop->queued_bytes > 0);
-        arrives = hop->step_bytes > 0;
-        moves |= arrives;
-    }
-    stalled |= arrives && flow->held_part > 0;
-    if (stalled == flow->stalled) return moves;
+static inline void set_stalled(const rdr_fluid *engine, rdr_fluid_flow *flow, bool stalled) {
+    if (stalled == flow->stalled) return;
     flow->stalled = stalled;
     (stalled ? rdr_stall_clock_hold : rdr_stall_clock_release)(flow->round->round->stalls,
                                                                engine->now);
-    return moves;
 }
 
 void rdr_flow_note_stalled(const rdr_fluid *engine, rdr_fluid_flow *flow) {
-    note_stalled(engine, flow);
+    bool stalled = false;
+    for (const rdr_fluid_hop *hop = flow->hops; hop < flow->end; hop++)
+        stalled |= (hop->link->bytes_per_tick == 0) & (hop->queued_bytes > 0);
+    set_stalled(engine, flow, stalled);
 }
 
 static bool can_send(const rdr_fluid *engine, const rdr_fluid_buffer *buffer) {
@@ -59,8 +53,8 @@ static void remove_parked_flows(rdr_partition *partition) {
         if (!flow->parked) continue;
         flow->partition = NULL;
         for (rdr_fluid_hop *hop = flow->hops; hop < flow->end; hop++) {
-            rdr_hop_unlist(&hop->buffer->link->moving, hop);
-            if (hop->queued_bytes > 0) rdr_hop_list(&hop->buffer->link->parked, hop);
+            rdr_hop_unlist(&hop->link->moving, hop);
+            if (hop->queued_bytes > 0) rdr_hop_list(&hop->link->parked, hop);
         }
     }
     partition->flows.count = kept;
@@ -77,7 +71,8 @@ void rdr_park_flows(rdr_fluid *engine, rdr_partition *partition) {
     rdr_pointers *idle = &engine->waking;
     for (uint32_t i = 0; i < partition->flows.count; i++) {
         rdr_fluid_flow *flow = partition->flows.items[i];
-        if (note_stalled(engine, flow)) continue;
+        set_stalled(engine, flow, flow->meets_stall);
+        if (flow->moves) continue;
         flow->parked = true;
         hold_buffers(flow, 1);
         rdr_pointers_add(idle, flow);
@@ -104,16 +99,15 @@ void rdr_wake_flows(rdr_fluid *engine, const rdr_fluid_link *link) {
         rdr_fluid_flow *flow = engine->waking.items[i];
         rdr_time behind = 0;
         for (const rdr_fluid_hop *hop = flow->hops; hop->queued_bytes == 0; hop++)
-            behind += hop->buffer->link->latency;
+            behind += hop->link->latency;
         flow->latency_spent = rdr_earlier(behind, engine->now - flow->round->round->start);
         for (rdr_fluid_hop *hop = flow->hops; hop < flow->end; hop++)
-            if (hop->slot != RDR_NOT_LISTED) rdr_hop_unlist(&hop->buffer->link->parked, hop);
+            if (hop->slot != RDR_NOT_LISTED) rdr_hop_unlist(&hop->link->parked, hop);
         rdr_flow_set_moving(engine, flow);
         for (const rdr_fluid_hop *hop = flow->hops; !hop->last; hop++) {
             const bool was_blocked = rdr_buffer_is_blocked(&engine->solver, hop->buffer);
             hop->buffer->parked_bytes -= hop->weight * hop[1].queued_bytes;
-            if (was_blocked && can_send(engine, hop->buffer))
-                find_waking(engine, hop->buffer->link);
+            if (was_blocked && can_send(engine, hop->buffer)) find_waking(engine, hop->link);
         }
     }
     engine->waking.count = 0;

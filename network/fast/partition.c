@@ -22,7 +22,7 @@ static bool move_flow(rdr_fluid_flow *flow, double steps, rdr_time now) {
         const double here = hop->queued_bytes + in, out = steps * hop->step_bytes;
         in = all || (out > 0 && out > here - dust) ? here : out;
         left += hop->queued_bytes = here - in;
-        *hop->buffer->link->sent_bytes += hop->weight * in;
+        *hop->link->sent_bytes += hop->weight * in;
     }
     if (flow->held_part > 0 && in > 0) rdr_outlets_take(flow, flow->hops->weight * in, now);
     return left > 0;
@@ -84,7 +84,7 @@ double rdr_expect_ticks(const rdr_fluid *engine, const rdr_round *round, rdr_tim
 
 void rdr_flow_set_moving(rdr_fluid *engine, rdr_fluid_flow *flow) {
     for (rdr_fluid_hop *hop = flow->hops; hop < flow->end; hop++) {
-        rdr_fluid_link *link = hop->buffer->link;
+        rdr_fluid_link *link = hop->link;
         if (link->partition) make_way(engine, link->partition, flow->round);
         rdr_hop_list(&link->moving, hop);
     }
@@ -116,7 +116,7 @@ static void add_link(rdr_partition *partition, rdr_fluid_link *link) {
 static void gather(rdr_fluid *engine, rdr_partition *partition, const rdr_fluid_flow *seed) {
     const uint64_t stamp = ++engine->solver.stamp;
     bool skewed = false, held = false;
-    add_link(partition, seed->hops->buffer->link);
+    add_link(partition, seed->hops->link);
     for (uint32_t i = 0; i < partition->flows.count; i++) {
         rdr_fluid_flow *flow = partition->flows.items[i];
         if (flow->round->stamp != stamp) {
@@ -130,11 +130,12 @@ static void gather(rdr_fluid *engine, rdr_partition *partition, const rdr_fluid_
             held |= flow->held_part > 0;
         }
         for (const rdr_fluid_hop *hop = flow->hops; hop < flow->end; hop++)
-            if (!hop->buffer->link->partition) add_link(partition, hop->buffer->link);
+            if (!hop->link->partition) add_link(partition, hop->link);
     }
     partition->crowded =
         partition->round_count >= CROWDED_ROUNDS && partition->flows.count >= CROWDED_FLOWS;
-    partition->step_ticks = ceil(partition->step_ticks);
+    partition->step_ticks =
+        (double)rdr_ticks_above(MIN(partition->step_ticks, (double)RDR_TIME_LIMIT));
     partition->weights_change = skewed && (held || partition->round_count > 1);
 }
 
@@ -162,7 +163,7 @@ void rdr_partitions_solve(rdr_fluid *engine) {
         rdr_solve_rates(&engine->solver, partition);
         engine->states->totals.events++;
         if (partition->crowded) hold_crowded(engine, partition);
-        rdr_park_flows(engine, partition);
+        if (partition->needs_parking) rdr_park_flows(engine, partition);
         if (partition->flows.count == 0)
             rdr_partition_dissolve(engine, partition);
         else if (partition->until != RDR_NEVER)

@@ -7,6 +7,7 @@
  *
  * The step is implicit: whatever its length, no queue falls below zero and no link or buffer is
  * overdrawn. Its cost is a few passes over the hops, and a heap of the links. */
+#include "core/range.h"
 #include "network/fast/state.h"
 
 /* Sums of bytes that differ by less than this part are equal. */
@@ -112,7 +113,6 @@ static void check_link(rdr_rate_solver *solver, rdr_fluid_link *link, uint32_t p
         push_limit(solver, (rdr_rate_limit){full_at, link, NULL});
         return;
     }
-    link->saturated = true;
     link->level = level;
     for (uint32_t i = 0; i < solver->buffers_per_link; i++)
         link->buffers[i].limited |= link->buffers[i].priority_class == priority_class;
@@ -131,19 +131,8 @@ static void resolve_doubts(rdr_rate_solver *solver, double level) {
     }
 }
 
-static void fill_class(rdr_rate_solver *solver, const rdr_partition *partition,
-                       uint32_t priority_class) {
-    for (uint32_t i = 0; i < partition->links.count; i++) {
-        rdr_fluid_link *link = partition->links.items[i];
-        for (rdr_fluid_buffer *buffer = link->buffers;
-             buffer < link->buffers + solver->buffers_per_link; buffer++)
-            if (buffer->priority_class == priority_class && rdr_buffer_is_blocked(solver, buffer))
-                limit_buffer(solver, buffer, 0);
-        if (link->demand_bytes > link->room_bytes)
-            push_limit(solver, (rdr_rate_limit){link->room_bytes / link->flows, link, NULL});
-    }
-    resolve_doubts(solver, 0);
-    while (solver->limit_count > 0) {
+static void fill_up_to(rdr_rate_solver *solver, uint32_t priority_class, double most) {
+    while (solver->limit_count > 0 && solver->limits[0].level <= most) {
         const rdr_rate_limit next = pop_limit(solver);
         if (next.link)
             check_link(solver, next.link, priority_class, next.level);
@@ -151,6 +140,36 @@ static void fill_class(rdr_rate_solver *solver, const rdr_partition *partition,
             check_buffer(solver, next.buffer, next.level);
         resolve_doubts(solver, next.level);
     }
+}
+
+/* The link that fills first usually relieves most others, so they enter the heap only after it. */
+static void fill_class(rdr_rate_solver *solver, const rdr_partition *partition,
+                       uint32_t priority_class) {
+    rdr_rate_limit first = {INFINITY, NULL, NULL};
+    for (uint32_t i = 0; i < partition->links.count; i++) {
+        rdr_fluid_link *link = partition->links.items[i];
+        for (rdr_fluid_buffer *buffer = link->buffers;
+             partition->has_parked && buffer < link->buffers + solver->buffers_per_link; buffer++)
+            if (buffer->priority_class == priority_class && rdr_buffer_is_blocked(solver, buffer))
+                limit_buffer(solver, buffer, 0);
+        if (link->room_bytes == 0)
+            check_link(solver, link, priority_class, 0);
+        else if (link->demand_bytes > link->room_bytes &&
+                 link->room_bytes < first.level * link->flows)
+            first = (rdr_rate_limit){link->room_bytes / link->flows, link, NULL};
+    }
+    resolve_doubts(solver, 0);
+    if (first.link) {
+        push_limit(solver, first);
+        fill_up_to(solver, priority_class, first.level);
+        for (uint32_t i = 0; i < partition->links.count; i++) {
+            rdr_fluid_link *link = partition->links.items[i];
+            if (link != first.link && link->room_bytes > 0 && link->demand_bytes > link->room_bytes)
+                check_link(solver, link, priority_class, first.level);
+        }
+        resolve_doubts(solver, first.level);
+    }
+    fill_up_to(solver, priority_class, INFINITY);
 }
 
 /* A class gets only the time that those before it leave. */
@@ -167,55 +186,94 @@ static void take_room(const rdr_partition *partition, uint32_t priority_class) {
     }
 }
 
-static void begin_step(rdr_rate_solver *solver, const rdr_partition *partition) {
+static void begin_step(rdr_rate_solver *solver, rdr_partition *partition) {
+    const double step_ticks = partition->step_ticks;
+    const uint32_t buffers = solver->buffers_per_link;
+    bool has_parked = false;
     for (uint32_t i = 0; i < partition->links.count; i++) {
         rdr_fluid_link *link = partition->links.items[i];
-        link->saturated = false;
-        link->room_bytes = link->bytes_per_tick * partition->step_ticks;
+        link->level = INFINITY;
+        link->room_bytes = link->bytes_per_tick * step_ticks;
         link->demand_bytes = link->flows = 0;
-        for (uint32_t j = 0; j < solver->buffers_per_link; j++) {
-            rdr_fluid_buffer *buffer = &link->buffers[j];
+        for (rdr_fluid_buffer *buffer = link->buffers; buffer < link->buffers + buffers; buffer++) {
+            has_parked |= rdr_buffer_is_blocked(solver, buffer);
             buffer->limited = false;
             buffer->used_bytes = buffer->parked_bytes;
             buffer->gain_bytes = 0;
             buffer->level = INFINITY;
         }
     }
+    partition->has_parked = has_parked;
     for (uint32_t i = 0; i < partition->flows.count; i++) {
         rdr_fluid_flow *flow = partition->flows.items[i];
+        const double weight = flow->hops->weight;
         double bytes = 0;
-        for (rdr_fluid_hop *hop = flow->hops; hop < flow->end; hop++) {
+        rdr_fluid_hop *hop = flow->hops;
+        for (;; hop++) {
             hop->step_bytes = bytes += hop->queued_bytes;
-            hop->buffer->link->demand_bytes += hop->weight * bytes;
-            hop->buffer->link->flows += hop->weight;
-            if (!hop->last) hop->buffer->used_bytes += hop->weight * hop[1].queued_bytes;
+            hop->link->demand_bytes += weight * bytes;
+            hop->link->flows += weight;
+            if (hop->last) break;
+            hop->buffer->used_bytes += weight * hop[1].queued_bytes;
         }
         flow->left_bytes = bytes;
         if (!flow->bundle) continue;
-        rdr_fluid_hop *slow = flow->end - 1;
-        if (flow->held_part > 0) doubt(solver, slow->buffer);
-        limit_hop(solver, slow, flow->bundle->most_bytes_per_tick * partition->step_ticks);
+        if (flow->held_part > 0) doubt(solver, hop->buffer);
+        limit_hop(solver, hop, flow->bundle->most_bytes_per_tick * step_ticks);
     }
 }
 
-/* Sums each link's bytes into `demand_bytes`, and returns the steps until some queue is empty. */
-static double steps_until_a_queue_empties(const rdr_partition *partition) {
+/* Notes what a flow does in the step, and lowers `*steps` to when one of its queues is empty. */
+static inline void follow_flow(rdr_fluid_flow *flow, double *steps) {
+    const double weight = flow->hops->weight;
+    const rdr_fluid_hop *hop = flow->hops;
+    double in = 0, most = 0;
+    bool meets_stall = false;
+    for (;; hop++) {
+        const double out = hop->step_bytes, loss = out - in;
+        if ((loss > ROUNDING * in) & (hop->queued_bytes < *steps * loss))
+            *steps = hop->queued_bytes / loss;
+        if (hop->link->bytes_per_tick == 0) meets_stall |= in > 0 || hop->queued_bytes > 0;
+        hop->link->demand_bytes += weight * out;
+        most = rdr_larger(most, in = out);
+        if (hop->last) break;
+        hop->buffer->gain_bytes += weight * (out - hop[1].step_bytes);
+    }
+    hop->buffer->gain_bytes += flow->held_part * weight * in;
+    flow->moves = most > 0;
+    flow->meets_stall = meets_stall | ((in > 0) & (flow->held_part > 0));
+}
+
+/* Sums each link's bytes into `demand_bytes`, and lists the rounds and the flows that end. Returns
+ * the steps until some queue is empty. */
+static double follow_flows(rdr_rate_solver *solver, rdr_partition *partition) {
     for (uint32_t i = 0; i < partition->links.count; i++)
         ((rdr_fluid_link *)partition->links.items[i])->demand_bytes = 0;
+    solver->rounds.count = solver->ending.count = 0;
+    const uint64_t stamp = ++solver->stamp;
     double steps = INFINITY;
+    bool needs_parking = false;
     for (uint32_t i = 0; i < partition->flows.count; i++) {
-        const rdr_fluid_flow *flow = partition->flows.items[i];
-        double in = 0;
-        for (rdr_fluid_hop *hop = flow->hops; hop < flow->end; hop++) {
-            const double loss = hop->step_bytes - in;
-            if (loss > ROUNDING * in && hop->queued_bytes < steps * loss)
-                steps = hop->queued_bytes / loss;
-            if (!hop->first) hop[-1].buffer->gain_bytes -= hop->weight * loss;
-            in = hop->step_bytes;
-            hop->buffer->link->demand_bytes += hop->weight * in;
+        rdr_fluid_flow *flow = partition->flows.items[i];
+        follow_flow(flow, &steps);
+        needs_parking |= !flow->moves | (flow->meets_stall != flow->stalled);
+        rdr_fluid_round *round = flow->round;
+        if (round->stamp != stamp) {
+            round->stamp = stamp;
+            round->sent_at = 0;
+            round->left_bytes = round->step_bytes = 0;
+            rdr_pointers_add(&solver->rounds, round);
         }
-        flow->end[-1].buffer->gain_bytes += flow->held_part * flow->hops->weight * in;
+        const double sent_bytes = flow->end[-1].step_bytes;
+        round->left_bytes += flow->left_bytes;
+        round->step_bytes += sent_bytes;
+        flow->sent_at = RDR_NEVER;
+        if (sent_bytes >= flow->left_bytes * (1 - ROUNDING))
+            rdr_pointers_add(&solver->ending, flow);
+        else
+            round->sent_at = RDR_NEVER;
     }
+    partition->needs_parking = needs_parking;
     return steps;
 }
 
@@ -229,7 +287,7 @@ static double steps_until_a_buffer_changes(const rdr_rate_solver *solver,
             const double gain = buffer->gain_bytes, noise = 100 * ROUNDING * link->demand_bytes;
             if (gain > noise)
                 steps = MIN(steps, (buffer->size_bytes - buffer->used_bytes) / gain);
-            else if (gain < -noise && buffer->limited && !link->saturated)
+            else if (gain < -noise && buffer->limited && !rdr_link_is_saturated(link))
                 steps = MIN(steps, DRAINED_PART * buffer->size_bytes / -gain);
         }
     }
@@ -240,11 +298,10 @@ static double steps_until_a_buffer_changes(const rdr_rate_solver *solver,
 static double part_of_step(const rdr_partition *partition, const rdr_fluid_flow *flow) {
     double part = 0;
     for (const rdr_fluid_hop *hop = flow->hops; hop < flow->end; hop++) {
-        const rdr_fluid_link *link = hop->buffer->link;
+        const rdr_fluid_link *link = hop->link;
         if (hop->step_bytes == 0) continue;
-        const double level = link->saturated ? link->level : INFINITY;
-        const double own = link->saturated
-                               ? hop->step_bytes / level
+        const double own = rdr_link_is_saturated(link)
+                               ? hop->step_bytes / link->level
                                : MIN(link->demand_bytes, link->flows * hop->step_bytes) /
                                      (link->bytes_per_tick * partition->step_ticks);
         part = MAX(part, own);
@@ -254,31 +311,18 @@ static double part_of_step(const rdr_partition *partition, const rdr_fluid_flow 
 }
 
 static rdr_time after_steps(const rdr_partition *partition, double steps) {
-    const double ticks = ceil(steps * partition->step_ticks * (1 - 1e-13));
-    return ticks < (double)RDR_TIME_LIMIT
-               ? rdr_after(partition->since, rdr_later(1, (rdr_time)ticks))
-               : RDR_NEVER;
+    const double ticks = steps * partition->step_ticks * (1 - 1e-13);
+    if (!(ticks < (double)RDR_TIME_LIMIT)) return RDR_NEVER;
+    return rdr_after(partition->since, rdr_later(1, rdr_ticks_above(ticks)));
 }
 
 /* The first time at which some round has sent all its flows in the partition, if within the step.
  */
-static rdr_time find_ends(rdr_rate_solver *solver, const rdr_partition *partition) {
-    solver->rounds.count = 0;
-    solver->stamp++;
-    for (uint32_t i = 0; i < partition->flows.count; i++) {
-        rdr_fluid_flow *flow = partition->flows.items[i];
-        rdr_fluid_round *round = flow->round;
-        const bool ends = flow->end[-1].step_bytes >= flow->left_bytes * (1 - ROUNDING);
-        flow->sent_at = ends ? after_steps(partition, part_of_step(partition, flow)) : RDR_NEVER;
-        if (round->stamp != solver->stamp) {
-            round->stamp = solver->stamp;
-            round->sent_at = 0;
-            round->left_bytes = round->step_bytes = 0;
-            rdr_pointers_add(&solver->rounds, round);
-        }
-        round->sent_at = rdr_later(round->sent_at, flow->sent_at);
-        round->left_bytes += flow->left_bytes;
-        round->step_bytes += flow->end[-1].step_bytes;
+static rdr_time find_ends(const rdr_rate_solver *solver, const rdr_partition *partition) {
+    for (uint32_t i = 0; i < solver->ending.count; i++) {
+        rdr_fluid_flow *flow = solver->ending.items[i];
+        flow->sent_at = after_steps(partition, part_of_step(partition, flow));
+        flow->round->sent_at = rdr_later(flow->round->sent_at, flow->sent_at);
     }
     rdr_time first = RDR_NEVER;
     for (uint32_t i = 0; i < solver->rounds.count; i++)
@@ -293,7 +337,7 @@ static rdr_time solve_step(rdr_rate_solver *solver, rdr_partition *partition) {
         if (i > 0) take_room(partition, i - 1);
         fill_class(solver, partition, i);
     }
-    const double queue_steps = steps_until_a_queue_empties(partition);
+    const double queue_steps = follow_flows(solver, partition);
     const double buffer_steps = steps_until_a_buffer_changes(solver, partition);
     const double steps = partition->weights_change ? 1 : MIN(queue_steps, buffer_steps);
     partition->steady = steps > 1 + 1e-6;
@@ -312,6 +356,9 @@ static bool solve_lone_hop(const rdr_rate_solver *solver, rdr_partition *partiti
     buffer->limited = false;
     hop->step_bytes = rate * partition->step_ticks;
     partition->steady = true;
+    flow->moves = rate > 0;
+    flow->meets_stall = hop->link->bytes_per_tick == 0;
+    partition->needs_parking = !flow->moves || flow->stalled;
     partition->until = flow->sent_at =
         rate > 0 ? after_steps(partition, hop->queued_bytes / hop->step_bytes) : RDR_NEVER;
     return true;

@@ -45,27 +45,31 @@ typedef struct {
     double queued_bytes; /**< That wait for this link. At the first hop, all that is unsent. */
     double step_bytes;   /**< That cross the link in one step. */
     double weight;       /**< The flows that it stands for. Its bytes are those of one. */
+    rdr_fluid_link *link;
     rdr_fluid_buffer *buffer;
     rdr_fluid_flow *flow;
     uint32_t slot; /**< In its link's `moving` or `parked`. */
     bool first, last;
 } rdr_fluid_hop;
 
+/** Its fields are in order of use, so that a solve touches two cache lines. */
 struct rdr_fluid_link {
     rdr_pointers moving;      /**< The hops of the flows that are not parked. */
     rdr_partition *partition; /**< Of its moving flows; NULL while their rates are to be found. */
-    double bytes_per_tick;
+    double bytes_per_tick, full_bytes_per_tick;
     double *sent_bytes;
     rdr_fluid_buffer *buffers;
+    rdr_time latency;
     /* For the step in hand. */
     double room_bytes, demand_bytes, flows, level;
-    bool saturated;
-
-    double full_bytes_per_tick;
-    rdr_time latency;
     rdr_pointers parked;  /**< The hops of parked flows that have data here. */
     rdr_pointers bundles; /**< Whose outlets take this link. */
 };
+
+/** Whether the step in hand uses up its time. */
+static inline bool rdr_link_is_saturated(const rdr_fluid_link *link) {
+    return link->level < INFINITY;
+}
 
 typedef struct {
     /** The part of its data that counts against the slow link's buffer; 0 unless it is stalled. */
@@ -94,10 +98,11 @@ struct rdr_fluid_flow {
     /** The part of what it sends over its last link that stalled outlets keep in that buffer. */
     double held_part;
     rdr_time sent_at; /**< When its last byte leaves, if that is within the step; else RDR_NEVER. */
-    rdr_time latency_spent; /**< Of its route's, while it waited for a stall to end. */
-    uint32_t open_outlets;  /**< Of its bundle, that it still sends to. */
-    bool parked;            /**< None of its data can move until a stall ends. */
-    bool stalled;           /**< Some of its data waits at a stalled link. */
+    rdr_time latency_spent;  /**< Of its route's, while it waited for a stall to end. */
+    uint32_t open_outlets;   /**< Of its bundle, that it still sends to. */
+    bool parked;             /**< None of its data can move until a stall ends. */
+    bool moves, meets_stall; /**< In the step in hand. */
+    bool stalled;            /**< Some of its data waits at a stalled link. */
 };
 
 struct rdr_fluid_round {
@@ -127,6 +132,8 @@ struct rdr_partition {
     bool crowded; /**< It has so many rounds and flows that it is not solved anew for each round. */
     bool steady;  /**< Its rates hold for longer than one step. */
     uint32_t round_count; /**< That its flows are of. */
+    bool has_parked;      /**< Parked data holds some of its buffers. */
+    bool needs_parking;   /**< Some flow does not move, or has begun or ceased to meet a stall. */
     bool weights_change;  /**< Those of its bundles do, in a way that matters. */
 };
 
@@ -142,7 +149,7 @@ typedef struct {
     double packet_bytes;
     rdr_rate_limit *limits; /**< A heap, lowest level first. */
     size_t limit_count, limit_capacity;
-    rdr_pointers in_doubt, rounds;
+    rdr_pointers in_doubt, rounds, ending;
     uint64_t stamp;
 } rdr_rate_solver;
 
@@ -186,6 +193,12 @@ static inline void rdr_hop_unlist(rdr_pointers *list, rdr_fluid_hop *hop) {
     hop->slot = RDR_NOT_LISTED;
 }
 
+/** Rounds up without a call, which `ceil` is on older processors. */
+static inline rdr_time rdr_ticks_above(double ticks) {
+    const rdr_time whole = (rdr_time)ticks;
+    return whole + ((double)whole < ticks);
+}
+
 /** A buffer with less room than half a packet takes no more. */
 static inline bool rdr_buffer_is_blocked(const rdr_rate_solver *solver,
                                          const rdr_fluid_buffer *buffer) {
@@ -211,7 +224,7 @@ void rdr_partitions_solve(rdr_fluid *engine);
 
 /* parking.c */
 
-/** Keeps the clock of stalled time of the flow's transfer. */
+/** Keeps the clock of stalled time of a parked flow's transfer. */
 void rdr_flow_note_stalled(const rdr_fluid *engine, rdr_fluid_flow *flow);
 /** Takes the flows that cannot move out of a partition that has just been solved. */
 void rdr_park_flows(rdr_fluid *engine, rdr_partition *partition);
