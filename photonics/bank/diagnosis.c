@@ -56,10 +56,16 @@ static void explain_levels(const rdr_tuned_rings *rings, char *why, size_t size)
                  model->states_needed);
 }
 
-/* After a scan the heater is at its limit, with the line beyond it. */
+/* After a scan the heater is at its limit, with the line beyond it. A user's law may hit a limit
+ * because it is unstable, so there only the line counts. */
 static int32_t saturated_side(const rdr_tuned_rings *rings) {
     const rdr_ring_model *model = rings->model;
-    if (rings->tuner.saturated || !rings->lock.held) return rings->tuner.saturated;
+    if (model->levels.driven) {
+        const double shift_k = rdr_drift_shift_k(rings->drift, rings->residual_k);
+        return (shift_k > model->law.levels_k.high) - (shift_k < model->law.levels_k.low);
+    }
+    if (!(model->parts & RDR_TUNER_USERS_LAW) && (rings->tuner.saturated || !rings->lock.held))
+        return rings->tuner.saturated;
     const double needed_k = rings->population->bias_k + rings->design_c -
                             (rings->tuner.correction_c + rings->residual_k);
     return needed_k < 0.0 ? 1 : needed_k > model->heater.range_k ? -1 : 0;
@@ -111,12 +117,26 @@ void rdr_tuned_explain(const rdr_tuned_rings *rings, char *why, size_t why_size)
              name_ring(rings, kind).text, budget_k * model->scale_m_per_k * 1e12, cause);
 }
 
+/* A user's function may be slow to call. Once the drift has ended it gets MOST_EVENTS samples, and
+ * at least the time that a scan of its own might take. */
+static bool has_had_its_chance(const rdr_tuned_rings *future, const rdr_curve *curve,
+                               rdr_time start) {
+    const rdr_ring_model *model = future->model;
+    if (!(model->parts & RDR_TUNER_FUNCTION)) return false;
+    const rdr_time since = future->now - rdr_ticks(fmax(MOST_EVENTS * model->law.period_s, 2.0));
+    if (since < start) return false;
+    const rdr_range rest_c = rdr_curve_integrate(curve, since, RDR_TIME_LIMIT).range_c;
+    return rest_c.high - rest_c.low < 0.1 * model->budget_k;
+}
+
 /* Looks twice as far each time, so that a tuner with endless events can be given up on. */
 static bool stays_down(rdr_tuned_rings *future, const rdr_curve *curve) {
     const int64_t last_event = future->events + MOST_EVENTS;
+    const rdr_time start = future->now;
     rdr_error ignored;
     for (rdr_time stride = rdr_ticks(1e-6);
-         future->now < RDR_TIME_LIMIT && future->events < last_event;
+         future->now < RDR_TIME_LIMIT && future->events < last_event &&
+         !has_had_its_chance(future, curve, start);
          stride = rdr_earlier(2 * stride, RDR_TIME_LIMIT)) {
         const rdr_time until = rdr_earlier(rdr_after(future->now, stride), RDR_TIME_LIMIT);
         if (rdr_tuned_advance(future, curve, until, &ignored) != RDR_OK || future->capacity > 0.0)

@@ -206,7 +206,8 @@ static rdr_skipped skip_users(const rdr_tuner_params *params, rdr_tuner_state *s
 
 static void explain_users_loss(const rdr_tuner_params *params, char *why, size_t why_size) {
     (void)params;
-    snprintf(why, why_size, "its controller does not bring it back");
+    snprintf(why, why_size,
+             "its controller does not hold it there: it may be too weak, or unstable");
 }
 
 #define PI_PARTS (RDR_TUNER_HEATER | RDR_TUNER_LOOP | RDR_TUNER_SAMPLER)
