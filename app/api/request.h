@@ -4,6 +4,8 @@
 
 #include "app/command/command.h"
 
+enum { RDR_MOST_THREADS = 1024 };
+
 typedef struct {
     const rdr_command *command;
     const rdr_scenario *loaded; /**< If NULL, it is loaded from the next three. */

@@ -1,5 +1,6 @@
 #include "app/cli/arguments.h"
 
+#include "app/api/request.h"
 #include "core/names.h"
 #include "core/units.h"
 
@@ -7,14 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    OPTION_SET = 256,
-    OPTION_SHARD,
-    OPTION_JSON,
-    OPTION_NO_PLOTS,
-    OPTION_VERSION,
-    MOST_THREADS = 1024
-};
+enum { OPTION_SET = 256, OPTION_SHARD, OPTION_JSON, OPTION_NO_PLOTS, OPTION_VERSION };
 
 static const struct option options[] = {
     {"set", required_argument, NULL, OPTION_SET},
@@ -63,9 +57,9 @@ static const char *join(rdr_arena *arena, int argc, char **argv) {
 static rdr_status read_threads(const char *text, int32_t *threads, rdr_error *err) {
     double count = 0;
     if (!rdr_parse_number(text, &count) || count != floor(count) || count < 1 ||
-        count > MOST_THREADS)
+        count > RDR_MOST_THREADS)
         return rdr_fail(err, RDR_EINPUT, "-j takes a number of threads from 1 to %d, not \"%.40s\"",
-                        MOST_THREADS, text);
+                        RDR_MOST_THREADS, text);
     *threads = (int32_t)count;
     return RDR_OK;
 }

@@ -25,5 +25,7 @@ rdr_status rdr_draft_read(rdr_draft *draft, const char *name, rdr_error *err);
 rdr_status rdr_draft_read_preset(rdr_draft *draft, const char *name, rdr_error *err);
 /** Applies `KEY=VALUE`. */
 rdr_status rdr_draft_set(rdr_draft *draft, const char *setting, rdr_error *err);
+/** Applies a document, after its bases. */
+rdr_status rdr_draft_read_document(rdr_draft *draft, rdr_document document, rdr_error *err);
 
 #endif

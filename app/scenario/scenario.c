@@ -1,5 +1,6 @@
 #include "app/scenario/edit.h"
 #include "app/scenario/state.h"
+#include "photonics/photonics.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,7 @@ typedef struct {
     const char *const *sets;
     size_t set_count;
     const char *preset;
+    rdr_document document;
 } edits;
 
 static rdr_status fill(rdr_scenario *scenario, edits with, rdr_error *err) {
@@ -30,12 +32,15 @@ static rdr_status fill(rdr_scenario *scenario, edits with, rdr_error *err) {
     for (size_t i = 0; i < with.set_count; i++)
         RDR_TRY(rdr_draft_set(&draft, with.sets[i], err));
     if (with.preset) RDR_TRY(rdr_draft_read_preset(&draft, with.preset, err));
+    if (with.document.text) RDR_TRY(rdr_draft_read_document(&draft, with.document, err));
     scenario->root = draft.root;
     scenario->defaults = draft.defaults;
     scenario->files = draft.files;
     scenario->retired = draft.retired;
     const rdr_status status = rdr_value_bind(draft.root, draft.arena, &scenario->settings, err);
     if (status != RDR_OK) rdr_scenario_locate(scenario, err);
+    if (base)
+        scenario->settings.photonics.tuner.controller = base->settings.photonics.tuner.controller;
     const char **gpu = &scenario->settings.network.collectives.gpu;
     if (status == RDR_OK && strcmp(*gpu, "auto") == 0)
         *gpu = scenario->settings.workload.accelerator;
@@ -58,7 +63,8 @@ static rdr_status create(rdr_scenario *base, edits with, rdr_scenario **scenario
 
 rdr_status rdr_scenario_load(const char *source, const char *const *sets, size_t set_count,
                              rdr_scenario **scenario, rdr_error *err) {
-    return create(NULL, (edits){source, sets, set_count, NULL}, scenario, err);
+    return create(NULL, (edits){.source = source, .sets = sets, .set_count = set_count}, scenario,
+                  err);
 }
 
 rdr_status rdr_scenario_vary(const rdr_scenario *base, const char *const *sets, size_t set_count,
@@ -69,7 +75,26 @@ rdr_status rdr_scenario_vary(const rdr_scenario *base, const char *const *sets, 
 rdr_status rdr_scenario_overlay(const rdr_scenario *base, const char *const *sets, size_t set_count,
                                 const char *preset, rdr_scenario **scenario, rdr_error *err) {
     /* Only the base's count of holders changes, and that is atomic. */
-    return create((rdr_scenario *)base, (edits){NULL, sets, set_count, preset}, scenario, err);
+    return create((rdr_scenario *)base,
+                  (edits){.sets = sets, .set_count = set_count, .preset = preset}, scenario, err);
+}
+
+rdr_status rdr_scenario_derive(const rdr_scenario *base, rdr_document document,
+                               rdr_scenario **scenario, rdr_error *err) {
+    return create((rdr_scenario *)base, (edits){.document = document}, scenario, err);
+}
+
+rdr_status rdr_scenario_control(const rdr_scenario *base, const rdr_controller *controller,
+                                rdr_scenario **scenario, rdr_error *err) {
+    char kind[64];
+    snprintf(kind, sizeof kind, "photonics.tuner.kind=%s",
+             rdr_controller_kind(controller->actuator));
+    rdr_scenario *made = NULL;
+    RDR_TRY(rdr_scenario_vary(base, (const char *const[]){kind}, 1, &made, err));
+    made->controller = *controller;
+    made->settings.photonics.tuner.controller = &made->controller;
+    *scenario = made;
+    return RDR_OK;
 }
 
 const rdr_settings *rdr_scenario_settings(const rdr_scenario *scenario) {
@@ -89,6 +114,13 @@ bool rdr_scenario_changes(const rdr_scenario *scenario, const char *key) {
     return !rdr_value_equal(now.value, has_default ? initial.value : NULL);
 }
 
+static bool is_replaced(const rdr_place *place) {
+    const rdr_value *section = place->within;
+    for (size_t i = 0; !place->value && place->key->group && i < section->count; i++)
+        if (section->items[i] && section->key->fields[i].group == place->key->group) return true;
+    return false;
+}
+
 rdr_status rdr_scenario_key(const rdr_scenario *scenario, const char *key, rdr_key_info *info,
                             rdr_error *err) {
     rdr_place place;
@@ -104,6 +136,7 @@ rdr_status rdr_scenario_key(const rdr_scenario *scenario, const char *key, rdr_k
                        .number = value             ? value->number
                                  : row->absent > 0 ? row->absent
                                                    : 0.0,
+                       .is_replaced = is_replaced(&place),
                        .text = value ? value->text : row->absent_word};
     return RDR_OK;
 }

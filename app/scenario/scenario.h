@@ -101,6 +101,20 @@ rdr_status rdr_scenario_vary(const rdr_scenario *base, const char *const *sets, 
 /** The same, with a preset laid over the settings unless `preset` is NULL. */
 rdr_status rdr_scenario_overlay(const rdr_scenario *base, const char *const *sets, size_t set_count,
                                 const char *preset, rdr_scenario **scenario, rdr_error *err);
+
+/** A scenario's text that is in no file. */
+typedef struct {
+    const char *text;
+    const char *name;   /**< For messages. */
+    const char *folder; /**< What its paths are relative to; NULL for the working directory. */
+} rdr_document;
+
+/** A new scenario with `document` laid over `base`, as a file is. */
+rdr_status rdr_scenario_derive(const rdr_scenario *base, rdr_document document,
+                               rdr_scenario **scenario, rdr_error *err);
+/** A new scenario whose tuner calls a copy of `controller`. Those that vary it inherit that. */
+rdr_status rdr_scenario_control(const rdr_scenario *base, const rdr_controller *controller,
+                                rdr_scenario **scenario, rdr_error *err);
 void rdr_scenario_free(rdr_scenario *scenario);
 
 /** Valid as long as the scenario. */
@@ -138,6 +152,7 @@ typedef struct {
     rdr_dimension dimension; /**< Likewise. */
     bool has_number;         /**< False unless a quantity, integer or flag, and not `auto`. */
     double number;           /**< In SI, and temperatures in Celsius. */
+    bool is_replaced;        /**< By one of its alternatives. */
     const char *text; /**< A single value as written, valid as long as the scenario; or NULL. */
 } rdr_key_info;
 

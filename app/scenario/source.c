@@ -201,3 +201,18 @@ rdr_status rdr_draft_set(rdr_draft *draft, const char *setting, rdr_error *err) 
     rdr_arena_clear(&scratch);
     return status;
 }
+
+rdr_status rdr_draft_read_document(rdr_draft *draft, rdr_document document, rdr_error *err) {
+    int bases = 0;
+    const chain link = {
+        .source = RDR_NEW(draft->arena, rdr_source, 1), .preset = -1, .bases = &bases};
+    const char *name = rdr_arena_printf(draft->arena, "%s", document.name);
+    const char *folder =
+        document.folder ? rdr_absolute_path(draft->arena, NULL, document.folder) : NULL;
+    if (draft->arena->failed) return rdr_out_of_memory(err);
+    if (strlen(document.text) > MOST_BYTES)
+        return rdr_fail_at(err, RDR_EINPUT, (rdr_origin){.file = name},
+                           "is larger than the limit of %d MiB", MOST_BYTES >> 20);
+    *link.source = (rdr_source){name, folder, strchr(document.text, '\n') != NULL, NULL};
+    return apply_text(draft, &link, document.text, err);
+}

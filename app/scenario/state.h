@@ -11,6 +11,7 @@ struct rdr_scenario {
     rdr_value *root, *defaults;
     const rdr_scenario_file *files;
     const rdr_retired_note *retired;
+    rdr_controller controller; /**< If it was given to this scenario, and not to a base. */
     rdr_arena arena;
     struct rdr_scenario *base; /**< Holds the values that this one shares. */
     atomic_size_t holders;     /**< Its owner, and the scenarios that vary it. */

@@ -91,8 +91,74 @@ static void every_table_and_timeline_is_in_memory(void **state) {
     rdr_release_result(result);
 }
 
+static bool stop_at_once(void *context, const char *stage, double done, double total) {
+    *(int *)context += *stage && done <= total;
+    return false;
+}
+
+static void a_run_reports_its_progress_and_can_be_cancelled(void **state) {
+    (void)state;
+    const char *const commands[] = {"run", "stalls", "thermal", "compare"};
+    rdr_scenario *scenario = NULL;
+    ASSERT_OK(rdr_load("two-gpus", &scenario, &test_error));
+    for (size_t i = 0; i < RDR_COUNT(commands); i++) {
+        int calls = 0;
+        const rdr_execution execution = {.progress = stop_at_once, .progress_context = &calls};
+        rdr_result *result = NULL;
+        ASSERT_REFUSED(rdr_execute_with(scenario, commands[i], &execution, &result, &test_error),
+                       RDR_ECANCELLED, "interrupted");
+        ASSERT(calls == 1 && !result);
+    }
+    rdr_release_scenario(scenario);
+}
+
+static double integrate(double time_s, const rdr_monitor *monitor, double *state, void *context) {
+    (void)time_s;
+    return state[0] += *(const double *)context * monitor->period_s * monitor->error_m;
+}
+
+static void a_controller_in_c_runs_the_closed_loop_on_any_number_of_threads(void **state) {
+    (void)state;
+    static const char varied[] =
+        "{base: two-gpus, workload.jitter: 5 %, simulation.max_iterations: 16}";
+    SIMULATE(
+        "run", test_file("varied.yaml", varied), "--set",
+        "photonics.tuner={kind: pi-sampled, loop: {integral_gain: 400 /s, proportional_gain: 0}}");
+    double gain_per_s = 400;
+    rdr_scenario *defaults = NULL, *scenario = NULL;
+    ASSERT_OK(rdr_load(NULL, &defaults, &test_error));
+    ASSERT_REFUSED(rdr_set_controller(&defaults, &(rdr_controller){0}, &test_error), RDR_EINPUT,
+                   "no function");
+    ASSERT_OK(rdr_set_controller(
+        &defaults, &(rdr_controller){.function = integrate, .context = &gain_per_s}, &test_error));
+    ASSERT_REFUSED(rdr_derive(defaults, "\nq: 1", "typed", NULL, &scenario, &test_error),
+                   RDR_EINPUT, "typed:2:q: unknown key");
+    ASSERT_OK(rdr_derive(defaults, varied, "typed", NULL, &scenario, &test_error));
+    rdr_release_scenario(defaults);
+
+    char *json[2] = {0};
+    for (int i = 0; i < 2; i++) {
+        rdr_result *result = NULL;
+        double slowdown = 0;
+        ASSERT_OK(rdr_execute_with(scenario, "run", &(rdr_execution){.threads = 1 + 2 * i}, &result,
+                                   &test_error));
+        ASSERT_OK(rdr_read_json(result, &json[i], &test_error));
+        ASSERT_OK(rdr_read_number(result, "iteration.slowdown", &slowdown, &test_error));
+        ASSERT(slowdown > 1.2);
+        ASSERT_RELATIVE("slowdown", slowdown, summary_number("iteration.slowdown"), 1e-9);
+        rdr_release_result(result);
+    }
+    assert_string_equal(json[0], json[1]);
+    free(json[0]);
+    free(json[1]);
+    rdr_release_scenario(scenario);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_library_gives_what_the_program_does),
-                                       cmocka_unit_test(every_table_and_timeline_is_in_memory)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_library_gives_what_the_program_does),
+        cmocka_unit_test(every_table_and_timeline_is_in_memory),
+        cmocka_unit_test(a_run_reports_its_progress_and_can_be_cancelled),
+        cmocka_unit_test(a_controller_in_c_runs_the_closed_loop_on_any_number_of_threads)};
     return RUN_TESTS(tests);
 }
