@@ -37,6 +37,7 @@ rdr_allow_includes(app/cli USES app/api)
 add_library(ringdrift_library STATIC)
 target_link_libraries(ringdrift_library PRIVATE ${folder_libraries} PUBLIC rdr_dependencies)
 set_target_properties(ringdrift_library PROPERTIES OUTPUT_NAME ringdrift)
+include(scripts/cmake/shared.cmake)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS app/cli/*.c)
 add_executable(ringdrift ${cli_sources})
@@ -64,6 +65,8 @@ if(RINGDRIFT_BENCHMARKS)
 endif()
 
 include(scripts/cmake/install.cmake)
+include(scripts/cmake/python.cmake)
+include(scripts/cmake/packages.cmake)
 
 # GCC 12's -O3 rearranges the matrix kernel's register tile, which makes it several times slower.
 set_source_files_properties(thermal/kernels.c PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

@@ -31,31 +31,11 @@ write_basic_package_version_file(ringdrift-config-version.cmake COMPATIBILITY Sa
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
 install(TARGETS ringdrift_library)
+install(TARGETS ringdrift_shared LIBRARY COMPONENT runtime NAMELINK_COMPONENT library)
 install(DIRECTORY app/api/include/ringdrift TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/ringdrift.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(FILES ${PROJECT_BINARY_DIR}/ringdrift-config.cmake
               ${PROJECT_BINARY_DIR}/ringdrift-config-version.cmake DESTINATION ${package_dir})
-
-# The library is a package of its own, so that the program does not bring in development files.
-set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "The ringdrift project" CACHE STRING "The packages' Maintainer field")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Wafer-scale photonic interconnect co-simulator")
-set(CPACK_STRIP_FILES ON)
-set(CPACK_DEB_COMPONENT_INSTALL ON)
-set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME ringdrift)
-set(CPACK_DEBIAN_PROGRAM_PACKAGE_SECTION science)
-set(CPACK_DEBIAN_PROGRAM_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PROGRAM_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot, fonts-dejavu-core")
-set(CPACK_DEBIAN_PROGRAM_DESCRIPTION "The program, its presets and its manual.")
-set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libringdrift-dev)
-set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
-set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS
-    "libgsl-dev, libfftw3-dev, libglpk-dev, libyaml-dev, libjansson-dev, libprotobuf-c-dev, \
-libsundials-dev, libglib2.0-dev, libcsv-dev, zlib1g-dev, pkg-config")
-set(CPACK_DEBIAN_LIBRARY_PACKAGE_RECOMMENDS ${CPACK_DEBIAN_PROGRAM_PACKAGE_RECOMMENDS})
-set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The static library and its headers.")
-include(CPack)
 
 if(BUILD_TESTING AND NOT RINGDRIFT_SANITIZE)
   add_test(NAME test_installation
