@@ -12,6 +12,11 @@ bool rdr_imports(const rdr_settings *settings, const char *folder) {
     return settings->workload.file != NULL;
 }
 
+bool rdr_has_users_law(const rdr_settings *settings, const char *folder) {
+    (void)folder;
+    return rdr_photonics_parts(&settings->photonics) & RDR_TUNER_USERS_LAW;
+}
+
 bool rdr_saves_field(const rdr_settings *settings, const char *folder) {
     (void)folder;
     return settings->thermal.maps.vtk;

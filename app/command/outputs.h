@@ -10,6 +10,7 @@ bool rdr_command_may_write(const rdr_command *command, const rdr_settings *setti
 /* Conditions on outputs. */
 bool rdr_imports(const rdr_settings *settings, const char *folder);
 bool rdr_saves_field(const rdr_settings *settings, const char *folder);
+bool rdr_has_users_law(const rdr_settings *settings, const char *folder);
 bool rdr_links_name_is_free(const rdr_settings *settings, const char *folder);
 
 /* The outputs of presenters that several commands share. */
@@ -17,6 +18,7 @@ bool rdr_links_name_is_free(const rdr_settings *settings, const char *folder);
 #define RDR_HEAT_OUTPUTS \
     {.files = "temperature.csv|heat_map.csv|heating_matrix.csv", \
      .figures = "timeline|heat-map|heat-animation|heating-matrix"}, \
+    {.files = "detuning.csv", .when = rdr_has_users_law}, \
     {.files = "field.vtk", .when = rdr_saves_field}
 #define RDR_ACCOUNT_OUTPUTS \
     {.files = "account.csv|timeline.json", .figures = "account"}, \

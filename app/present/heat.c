@@ -5,14 +5,24 @@
 /* A row for each instant and a column for each GPU grows as the square of the system. */
 static const double MOST_POWER_VALUES = 16e6;
 
-static void tabulate_temperatures(const rdr_session *session, const rdr_observer *observer) {
+/* A microkelvin is far below any error of the model, and halves the file. */
+static double temperature_of(rdr_reading reading) {
+    return round(reading.temperature_c * 1e6) / 1e6;
+}
+
+static double detuning_of(rdr_reading reading) {
+    return reading.detuning_m;
+}
+
+static void tabulate_readings(const rdr_session *session, const rdr_observer *observer,
+                              const char *name, double (*value_of)(rdr_reading reading)) {
     const rdr_samples *samples = &observer->samples;
     if (samples->interval > rdr_session_output_interval(session))
         rdr_note(rdr_result_notes(session->result),
-                 "temperature.csv has a row every %s, not every thermal.output_interval, to stay "
+                 "%s.csv has a row every %s, not every thermal.output_interval, to stay "
                  "within %d values",
-                 RDR_TIME_TEXT(rdr_seconds(samples->interval)), RDR_MAX_SAMPLES);
-    rdr_sheet *sheet = rdr_result_add_sheet(session->result, "temperature");
+                 name, RDR_TIME_TEXT(rdr_seconds(samples->interval)), RDR_MAX_SAMPLES);
+    rdr_sheet *sheet = rdr_result_add_sheet(session->result, name);
     rdr_sheet_column(sheet, "time_s", NULL);
     size_t rows = SIZE_MAX;
     for (int32_t probe = 0; probe < observer->probe_count; probe++) {
@@ -23,10 +33,8 @@ static void tabulate_temperatures(const rdr_session *session, const rdr_observer
     rdr_sheet_reserve(sheet, rows);
     for (size_t row = 0; row < rows; row++) {
         rdr_sheet_number(sheet, rdr_seconds(samples->start + (rdr_time)row * samples->interval));
-        /* A microkelvin is far below any error of the model, and halves the file. */
         for (int32_t probe = 0; probe < observer->probe_count; probe++)
-            rdr_sheet_number(sheet,
-                             round(samples->series[probe].items[row].temperature_c * 1e6) / 1e6);
+            rdr_sheet_number(sheet, value_of(samples->series[probe].items[row]));
     }
 }
 
@@ -75,7 +83,11 @@ void rdr_present_temperatures(const rdr_session *session, const rdr_observer *ob
         rdr_put_number(probe, "max_c", record->extremes.max_c);
         rdr_put_number(probe, "final_c", record->final_c);
     }
-    if (session->options.records) tabulate_temperatures(session, observer);
+    if (!session->options.records) return;
+    tabulate_readings(session, observer, "temperature", temperature_of);
+    if (session->photonics &&
+        (rdr_photonics_parts(&session->settings->photonics) & RDR_TUNER_USERS_LAW))
+        tabulate_readings(session, observer, "detuning", detuning_of);
 }
 
 static void tabulate_power(const rdr_session *session, const rdr_trace *trace) {

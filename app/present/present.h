@@ -11,7 +11,7 @@ void rdr_present_workload(const rdr_session *session);
 /** The `network` group, and flows.csv for a list of flows. */
 void rdr_present_network(const rdr_session *session, rdr_time makespan,
                          const rdr_network_totals *totals, const rdr_task_times *times);
-/** The `thermal` group and temperature.csv. */
+/** The `thermal` group, temperature.csv, and detuning.csv under a user's controller. */
 void rdr_present_temperatures(const rdr_session *session, const rdr_observer *observer);
 /** The `stalls` and `ring` groups, and stalls.csv. */
 void rdr_present_stalls(const rdr_session *session, const rdr_observer *observer,
