@@ -47,7 +47,17 @@ static rdr_status expand_sweep(const fuzz_input *in, const rdr_scenario *scenari
     return rdr_choice_check(&rdr_scenario_settings(scenario)->explore, err);
 }
 
+/* The library's caller may give the same bytes as text, which nothing has decoded. */
+static void read_as_text(const fuzz_input *in) {
+    const rdr_document document = {rdr_arena_printf(in->arena, "%s", in->bytes), "text", NULL};
+    rdr_scenario *scenario = NULL;
+    rdr_error ignored;
+    if (document.text) rdr_scenario_derive(fuzz_small_scenario(), document, &scenario, &ignored);
+    rdr_scenario_free(scenario);
+}
+
 rdr_status fuzz_scenario(const fuzz_input *in, rdr_error *err) {
+    read_as_text(in);
     rdr_scenario *scenario = NULL;
     RDR_TRY(rdr_scenario_load(in->path[0], NULL, 0, &scenario, err));
     rdr_scenario_unused(scenario, in->notes);
