@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import inspect
 import math
 import os
 import struct
@@ -86,6 +87,16 @@ class CFunction:
         return ctypes.cast(_open(self._code)[self.__name__], ctypes.c_void_p)
 
 
+def _takes_three(function: Any) -> bool:
+    try:
+        inspect.signature(function).bind(0, 1, 2)
+    except TypeError:
+        return False
+    except ValueError:  # A compiled function may not say what it takes.
+        pass
+    return True
+
+
 @dataclass(frozen=True)
 class Controller:
     function: ControlFunction | CFunction
@@ -95,8 +106,9 @@ class Controller:
     @classmethod
     def of(cls, function: ControlFunction | CFunction, state: InitialState,
            actuator: str) -> "Controller":
-        if not callable(function) and not isinstance(function, CFunction):
-            raise InputError(f"a controller is a function or a CFunction, not {function!r}")
+        if not isinstance(function, CFunction) and not _takes_three(function):
+            raise InputError("a controller is a function that takes (time_s, monitor, state), or a "
+                             f"CFunction; found {function!r}")
         if actuator not in _library.TUNERS:
             raise InputError(f'the actuator is "heater" or "ferroelectric", not {actuator!r}')
         try:
@@ -133,6 +145,7 @@ class Controller:
                    else ctypes.c_double) for name, value in self.state.items()]
         layout: Any = type("State", (State,), {"_fields_": fields, "__slots__": ()})
         readings = struct.Struct(f"{len(Monitor._fields)}d")
+        unpack = readings.unpack
 
         # The function gets copies, since it or a traceback may keep them after the call.
         def sample(time_s: float, monitor: Any, stored: Any, _context: object) -> float:
@@ -140,7 +153,7 @@ class Controller:
                 return math.nan
             try:
                 state = layout.from_buffer_copy(stored[0])
-                drive = function(time_s, Monitor._make(readings.unpack(monitor[0])), state)
+                drive = function(time_s, tuple.__new__(Monitor, unpack(monitor[0])), state)
                 stored[0] = state
                 if drive is None:
                     raise TypeError("the controller returned None; it must return its drive")

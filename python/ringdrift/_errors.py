@@ -1,8 +1,18 @@
 """The exceptions, whose messages are the program's own."""
 
+import traceback
+
 
 class Error(Exception):
     """Any failure that ringdrift reports."""
+
+    def _render_traceback_(self) -> list[str]:
+        """For IPython: the caller's lines and the message, without this module's insides."""
+        frames = [(frame, line) for frame, line in traceback.walk_tb(self.__traceback__)
+                  if not frame.f_globals.get("__name__", "").startswith(("ringdrift.", "IPython."))]
+        lines = [f"line {each.lineno}, in {each.name}: {each.line}"
+                 for each in traceback.StackSummary.extract(iter(frames))]
+        return [*lines, f"{type(self).__name__}: {self}"]
 
 
 class InputError(Error, ValueError):

@@ -43,9 +43,10 @@ class Plot:
     def _repr_html_(self) -> str:
         kind = "gif" if ".gif" in self.pictures else "png"
         data = base64.b64encode(self.pictures[f".{kind}"]).decode()
-        return (f'<figure style="margin:1em 0;max-width:48em"><img style="width:100%" '
+        return (f'<figure style="margin:0;max-width:48em"><img style="width:100%" '
                 f'alt="{html.escape(self.title)}" src="data:image/{kind};base64,{data}">'
-                f"<figcaption>{html.escape(self.caption)}</figcaption></figure>")
+                f"<figcaption><small><code>{html.escape(self.name)}</code> "
+                f"{html.escape(self.caption)}</small></figcaption></figure>")
 
 
 class _Table:
@@ -156,14 +157,17 @@ class Result:
         drawn, failure = self._drawing
         values = self._overview.partition("\n")[2].strip("\n")
         notes = "".join(f"<li>{html.escape(note)}</li>" for note in [*self.notes, failure] if note)
-        contents = "; ".join(f"{kind}: {', '.join(items)}" for kind, items in [
-            ("tables", self.tables), ("plots", self.plots), ("attachments", self.attachments)]
-            if items)
+        plots = "".join(f'<div style="break-inside:avoid;padding-bottom:1em">{plot._repr_html_()}'
+                        "</div>" for plot in drawn.values())
+        held = {"Tables": self.tables, "Attachments": self.attachments}
+        contents = " ".join(f"{kind}: {', '.join(items)}." for kind, items in held.items() if items)
         # Jupyter would set text between two dollar signs as mathematics.
         return (f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{html.escape(self.headline)}'
-                f"</b></p><pre>{html.escape(values)}</pre><ul>{notes}</ul>"
-                + "".join(plot._repr_html_() for plot in drawn.values())
-                + f"<p><small>{html.escape(contents)}</small></p></div>")
+                f"</b></p><ul>{notes}</ul><details{'' if drawn else ' open'}>"
+                '<summary style="display:list-item;cursor:pointer">The main figures</summary>'
+                f"<pre>{html.escape(values)}</pre></details>"
+                f'<div style="columns:24em 2">{plots}</div>'
+                f"<p><small>{html.escape(contents)}</small></p></div>")
 
 
 def _pick(kind: str, name: str, items: Mapping[str, _Item], reason: str = "") -> _Item:

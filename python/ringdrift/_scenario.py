@@ -45,6 +45,13 @@ def _register(base: Handle, controller: _library.Controller, kind: object) -> Ha
     return _choose_tuner(own, kind)
 
 
+class _Text(str):
+    """A notebook shows it as lines, and not as a quoted string."""
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(self.rstrip())
+
+
 class Scenario:
     """What to simulate. It never changes: its methods return new ones. `load` makes the first."""
 
@@ -152,7 +159,7 @@ class Scenario:
 
     def yaml(self, key: str = "") -> str:
         """Every key under `key` with its value, as in a result's scenario.yaml."""
-        return _library.owned_text("rdr_read_yaml", self._handle, key)
+        return _Text(_library.owned_text("rdr_read_yaml", self._handle, key))
 
     def _portable(self) -> tuple[str, dict[str, bytes]]:
         """The scenario's text, and the tables that it names by relative paths."""

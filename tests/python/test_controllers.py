@@ -80,6 +80,8 @@ def test_a_controller_drives_a_ferroelectric_level_by_level():
         lambda time_s, monitor, state: -400e-12 * time_s, actuator="ferroelectric").run("stalls")
     assert result.summary["ring"]["tuner"] == "ferroelectric-custom"
     assert (result.summary["stalls"]["writes"], result.summary["stalls"]["windows"]) == (40, 0)
+    # Levels are 10 pm apart, and a write follows the next sample, 200 us later at most.
+    assert 4.5e-12 < result.table("detuning").ring0.abs().max() < 5e-12 + 400e-12 * 210e-6
 
 
 @pytest.mark.parametrize("command, settings, threads", [
@@ -129,8 +131,9 @@ class Integrator:
     (lambda t, monitor, state: 0, {}, ringdrift.SimulationError, "its controller does not hold"),
     (lambda t, monitor, state: None, {}, TypeError, "must return its drive"),
     (lambda t, monitor, state: setattr(state, "sum", 1), {"total": 0}, AttributeError, "sum"),
-    (max, {"history": range(33)}, ringdrift.InputError, "at most 32"),
-    (max, {"mode": "idle"}, ringdrift.InputError, "maps names to numbers"),
+    (Integrator(), {"history": range(33)}, ringdrift.InputError, "at most 32"),
+    (Integrator(), {"mode": "idle"}, ringdrift.InputError, "maps names to numbers"),
+    (lambda error: error, {}, ringdrift.InputError, r"takes \(time_s, monitor, state\)"),
     ("pid.py", {}, ringdrift.InputError, "a controller is a function")])
 def test_a_controller_that_cannot_work_is_named(function, state, error, message):
     with pytest.raises(error, match=message):

@@ -109,6 +109,13 @@ def test_bad_arguments_are_named(action, message):
         action(ringdrift.load("two-gpus"))
 
 
+def test_a_notebook_shows_the_callers_line_and_the_message():
+    with pytest.raises(ringdrift.InputError) as caught:
+        ringdrift.load().run("stals")
+    line, message = caught.value._render_traceback_()
+    assert line.endswith('.run("stals")') and message == f"InputError: {caught.value}"
+
+
 def test_every_form_of_a_trace_gives_what_its_file_does():
     frame = pandas.DataFrame({"time_s": TIME_S, "ring0": CELSIUS})
     Path("trace.csv").write_text("time_s,ring0\n" + "".join(
