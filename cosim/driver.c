@@ -19,9 +19,13 @@ static int32_t host_of(const rdr_job *job, int32_t rank) {
     return job->hosts ? job->hosts[rank] : rank;
 }
 
-rdr_status rdr_driver_heat(const rdr_driver *driver, int32_t gpu, double power_w, rdr_error *err) {
+static rdr_status heat(const rdr_driver *driver, int32_t gpu, rdr_new_power power, rdr_error *err) {
     rdr_packages *packages = driver->machine ? rdr_machine_packages(driver->machine) : NULL;
-    return packages ? rdr_packages_set_power(packages, gpu, power_w, driver->now, err) : RDR_OK;
+    return packages ? rdr_packages_set_power(packages, gpu, power, driver->now, err) : RDR_OK;
+}
+
+rdr_status rdr_driver_heat(const rdr_driver *driver, int32_t gpu, double power_w, rdr_error *err) {
+    return heat(driver, gpu, (rdr_new_power){.power_w = power_w}, err);
 }
 
 static rdr_status on_power(void *context, int32_t rank, double power_w, rdr_time now,
@@ -29,7 +33,9 @@ static rdr_status on_power(void *context, int32_t rank, double power_w, rdr_time
     const rdr_job *job = context;
     if (job->power) RDR_TRY(rdr_power_log_add(job->power, rank, power_w, now, err));
     if (job->hooks) job->hooks->power_changed(job->context, rank, power_w);
-    return rdr_driver_heat(job->driver, host_of(job, rank), power_w, err);
+    const rdr_time busy_until = rdr_runner_busy_until(job->runner, rank);
+    return heat(job->driver, host_of(job, rank),
+                (rdr_new_power){power_w, busy_until > now ? busy_until : 0}, err);
 }
 
 static int64_t next_slice_of(const rdr_job *job, const open_transfer *open, int64_t bytes) {

@@ -98,7 +98,8 @@ static rdr_status play(rdr_packages *packages, const timeline *power, rdr_time l
             const rdr_time now = repeat * length + power->changes[i].time;
             RDR_TRY(rdr_packages_advance(packages, now - 1, err));
             RDR_TRY(rdr_packages_set_power(packages, power->changes[i].gpu,
-                                           power->changes[i].power_w, now, err));
+                                           (rdr_new_power){.power_w = power->changes[i].power_w},
+                                           now, err));
         }
     }
     return rdr_packages_sync(packages, repeats * length, err);

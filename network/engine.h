@@ -53,7 +53,8 @@ typedef struct {
     /** Stores a link's new share in `shares`, after moving its data on at the old one. */
     rdr_status (*set_share)(void *engine, int32_t link, double share, rdr_time now, rdr_error *err);
     /** Runs until a round is delivered at `*finish`, or else up to `limit` and sets `*ended` to
-     *  NULL. Data does not move on from the instant `limit` itself. */
+     *  NULL. It may then set `*finish` to the time of its next event. Data does not move on from
+     * the instant `limit` itself. */
     rdr_status (*advance)(void *engine, rdr_time limit, rdr_round **ended, rdr_time *finish,
                           rdr_error *err);
     /** Whether data is queued for a link. */

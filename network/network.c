@@ -56,7 +56,8 @@ struct rdr_network {
     rdr_circuits *circuits;
     rdr_link_watcher watcher;
     rdr_time now, all_to_all_delay;
-    rdr_queue timers; /* Chains that wait for their next round, or for their end. */
+    rdr_time quiet_until; /* Nothing happens before, unless a transfer starts or a rate changes. */
+    rdr_queue timers;     /* Chains that wait for their next round, or for their end. */
     GQueue open, ended;
     uint64_t next_serial;
 };
@@ -135,6 +136,7 @@ static double full_rate_ticks(const rdr_network *network, int32_t link) {
 static rdr_status set_share(rdr_network *network, int32_t link, double share, rdr_error *err) {
     const double before = network->links.shares[link];
     if (share == before) return RDR_OK;
+    network->quiet_until = 0;
     link_account *account = &network->accounts[link];
     account->full_rate_ticks = full_rate_ticks(network, link);
     account->share_since = network->now;
@@ -160,6 +162,7 @@ static rdr_status set_timer(rdr_network *network, chain_run *chain, rdr_time tim
     if (time == RDR_NEVER)
         return rdr_fail(err, RDR_ESIMULATION, "a transfer goes on beyond the clock's %g s",
                         RDR_TIME_LIMIT_S);
+    network->quiet_until = rdr_earlier(network->quiet_until, time);
     return rdr_queue_push(&network->timers, time, (uintptr_t)chain) ? RDR_OK
                                                                     : rdr_out_of_memory(err);
 }
@@ -253,6 +256,7 @@ static rdr_status run(rdr_network *network, rdr_time limit, bool to_completion, 
         rdr_round *ended = NULL;
         rdr_time finish = 0;
         RDR_TRY(network->ops->advance(network->engine, stop, &ended, &finish, err));
+        network->quiet_until = ended ? 0 : rdr_earlier(finish, timer);
         if (!ended && stop == RDR_NEVER) return RDR_OK;
         network->now = rdr_later(network->now, ended ? finish : stop);
         if (!ended && timer > limit) return RDR_OK;
@@ -263,7 +267,8 @@ static rdr_status run(rdr_network *network, rdr_time limit, bool to_completion, 
 rdr_status rdr_network_advance(rdr_network *network, rdr_time limit, bool *completed,
                                rdr_completion *completion, rdr_error *err) {
     *completed = false;
-    if (!network->ended.head) RDR_TRY(run(network, limit, true, err));
+    if (!network->ended.head && limit >= network->quiet_until)
+        RDR_TRY(run(network, limit, true, err));
     if (!network->ended.head) return RDR_OK;
     *completed = true;
     *completion = ((const active_transfer *)network->ended.head->data)->completion;

@@ -3,30 +3,33 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const rdr_new_power UNCHANGED = {NAN, 0};
+
 /* The powers that a package's GPUs are to have. A set stays together if these have the same bits.
  */
-typedef struct rdr_new_power {
+typedef struct rdr_package_powers {
     int32_t set, package;
     const void *powers;
     size_t size;
-} new_power;
+} package_powers;
 
-static int compare_powers(const new_power *a, const new_power *b) {
+static int compare_powers(const package_powers *a, const package_powers *b) {
     if (a->set != b->set) return a->set < b->set ? -1 : 1;
     return memcmp(a->powers, b->powers, a->size);
 }
 
 static int by_power_then_package(const void *left, const void *right) {
-    const new_power *a = left, *b = right;
+    const package_powers *a = left, *b = right;
     const int order = compare_powers(a, b);
     return order ? order : (a->package > b->package) - (a->package < b->package);
 }
 
-static new_power new_power_of(const rdr_identical *identical, int32_t package,
-                              const double *power_w) {
-    const size_t gpus = (size_t)identical->gpus_per_package;
-    return (new_power){identical->members[package].set, package, power_w + gpus * (size_t)package,
-                       gpus * sizeof *power_w};
+/* `powers` has an item of `size` bytes for each GPU of the machine. */
+static package_powers powers_of(const rdr_identical *identical, int32_t package, const void *powers,
+                                size_t size) {
+    size *= (size_t)identical->gpus_per_package;
+    return (package_powers){identical->members[package].set, package,
+                            (const char *)powers + size * (size_t)package, size};
 }
 
 /* The end of the run of equal powers from `first` on. */
@@ -40,7 +43,7 @@ static int32_t end_of_run(const rdr_identical *identical, int32_t first) {
 
 /* Makes a set, as yet without a state, of the packages with equal powers. */
 static rdr_identical_set *gather(rdr_identical *identical, int32_t first, int32_t end) {
-    const new_power *touched = identical->touched;
+    const package_powers *touched = identical->touched;
     for (int32_t i = first; i < end; i++)
         identical->members[touched[i].package] =
             (rdr_set_member){.set = identical->set_count,
@@ -60,15 +63,16 @@ rdr_status rdr_identical_start(rdr_identical *identical, const rdr_package_confi
         (rdr_identical){.config = config, .packages = packages, .gpus_per_package = info->gpus};
     identical->members = RDR_NEW(&identical->arena, rdr_set_member, packages);
     identical->sets = RDR_NEW(&identical->arena, rdr_identical_set, packages);
-    identical->touched = RDR_NEW(&identical->arena, new_power, packages);
-    identical->pending_w = RDR_NEW(&identical->arena, double, gpus);
+    identical->touched = RDR_NEW(&identical->arena, package_powers, packages);
+    identical->pending = RDR_NEW(&identical->arena, rdr_new_power, gpus);
     if (identical->arena.failed) return rdr_out_of_memory(err);
     for (size_t gpu = 0; gpu < gpus; gpu++)
-        identical->pending_w[gpu] = NAN;
+        identical->pending[gpu] = UNCHANGED;
     for (int32_t package = 0; package < packages; package++)
-        identical->touched[identical->touched_count++] = new_power_of(identical, package, start_w);
+        identical->touched[identical->touched_count++] =
+            powers_of(identical, package, start_w, sizeof *start_w);
     if (shared)
-        qsort(identical->touched, (size_t)packages, sizeof(new_power), by_power_then_package);
+        qsort(identical->touched, (size_t)packages, sizeof(package_powers), by_power_then_package);
     for (int32_t first = 0, end = 0; first < packages; first = end) {
         end = shared ? end_of_run(identical, first) : first + 1;
         rdr_identical_set *set = gather(identical, first, end);
@@ -86,13 +90,13 @@ void rdr_identical_clear(rdr_identical *identical) {
     *identical = (rdr_identical){0};
 }
 
-void rdr_identical_set_power(rdr_identical *identical, int32_t gpu, double power_w) {
+void rdr_identical_set_power(rdr_identical *identical, int32_t gpu, rdr_new_power power) {
     const int32_t package = gpu / identical->gpus_per_package;
-    identical->pending_w[gpu] = power_w;
+    identical->pending[gpu] = power;
     if (identical->members[package].touched) return;
     identical->members[package].touched = true;
     identical->touched[identical->touched_count++] =
-        new_power_of(identical, package, identical->pending_w);
+        powers_of(identical, package, identical->pending, sizeof power);
 }
 
 static rdr_status copy_samples(const rdr_package_state *from, int32_t package, rdr_error *err) {
@@ -133,30 +137,30 @@ static rdr_status split_off(rdr_identical *identical, int32_t first, int32_t end
     return move_samples(rest, err);
 }
 
-static void clear_new_power(rdr_identical *identical, int32_t package) {
+static void clear_pending(rdr_identical *identical, int32_t package) {
     identical->members[package].touched = false;
     for (int32_t gpu = 0; gpu < identical->gpus_per_package; gpu++)
-        identical->pending_w[package * identical->gpus_per_package + gpu] = NAN;
+        identical->pending[package * identical->gpus_per_package + gpu] = UNCHANGED;
 }
 
 rdr_status rdr_identical_apply(rdr_identical *identical, rdr_time now, int32_t *changed,
                                int32_t *count, rdr_error *err) {
     if (identical->set_count < identical->packages)
-        qsort(identical->touched, (size_t)identical->touched_count, sizeof(new_power),
+        qsort(identical->touched, (size_t)identical->touched_count, sizeof(package_powers),
               by_power_then_package);
     *count = 0;
     for (int32_t first = 0, end = 0; first < identical->touched_count; first = end) {
         end = end_of_run(identical, first);
         RDR_TRY(split_off(identical, first, end, err));
         const int32_t package = identical->touched[first].package;
-        const double *power_w = identical->touched[first].powers;
+        const rdr_new_power *powers = identical->touched[first].powers;
         for (int32_t gpu = 0; gpu < identical->gpus_per_package; gpu++)
-            if (!isnan(power_w[gpu]))
+            if (!isnan(powers[gpu].power_w))
                 rdr_package_state_set_power(rdr_identical_state(identical, package), gpu,
-                                            power_w[gpu], now);
+                                            powers[gpu], now);
         changed[(*count)++] = identical->members[package].set;
         for (int32_t i = first; i < end; i++)
-            clear_new_power(identical, identical->touched[i].package);
+            clear_pending(identical, identical->touched[i].package);
     }
     identical->touched_count = 0;
     return RDR_OK;

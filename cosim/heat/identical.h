@@ -27,8 +27,8 @@ typedef struct {
     rdr_set_member *members; /**< By package. */
     rdr_identical_set *sets;
     int32_t set_count;
-    double *pending_w; /**< By GPU: its new power at this instant, or NaN. */
-    struct rdr_new_power *touched;
+    rdr_new_power *pending; /**< By GPU: its new power at this instant, or NaN. */
+    struct rdr_package_powers *touched;
     int32_t touched_count;
     rdr_arena arena;
 } rdr_identical;
@@ -46,7 +46,7 @@ static inline rdr_package_state *rdr_identical_state(const rdr_identical *identi
 }
 
 /** Takes effect in `rdr_identical_apply`, once all the changes of its instant are known. */
-void rdr_identical_set_power(rdr_identical *identical, int32_t gpu, double power_w);
+void rdr_identical_set_power(rdr_identical *identical, int32_t gpu, rdr_new_power power);
 /** Splits off the packages that have come to differ, and hands them their powers.
  *  @param changed  Gets the sets whose power changed; it has room for one per package. */
 rdr_status rdr_identical_apply(rdr_identical *identical, rdr_time now, int32_t *changed,

@@ -36,9 +36,7 @@ void rdr_package_state_free(rdr_package_state *package) {
 
 static void take_curve(rdr_package_state *package, int32_t probe, rdr_time now) {
     rdr_probe_state *self = &package->probes[probe];
-    self->ended = self->curve;
-    self->curve = rdr_thermal_curve(package->heat, probe, now,
-                                    self->weights_k[self->ended.weight_k == self->weights_k[0]]);
+    self->curve = rdr_thermal_curve(package->heat, probe, now, self->weight_k);
     package->refreshes[probe] = RDR_NEVER;
     self->horizon = FIRST_HORIZON;
 }
@@ -64,6 +62,7 @@ static rdr_status start_probe(rdr_package_state *package, int32_t probe, rdr_err
     const rdr_package_config *config = package->config;
     rdr_probe_state *self = &package->probes[probe];
     self->capacity = 1;
+    self->predicted_until = RDR_NEVER;
     self->extremes = RDR_NO_EXTREMES;
     take_curve(package, probe, 0);
     if (!config->photonics || rdr_thermal_describe(config->thermal)->probes[probe].gpu < 0)
@@ -100,7 +99,7 @@ static rdr_status clone_probe(const rdr_probe_state *from, rdr_probe_state *to, 
     *to = *from;
     to->bank = to->predicted = NULL;
     to->ended = (rdr_curve){0};
-    to->curve.weight_k = to->weights_k[from->curve.weight_k == from->weights_k[1]];
+    to->curve.weight_k = to->weight_k;
     if (!from->bank) return RDR_OK;
     RDR_TRY(rdr_bank_clone(from->bank, &to->bank, err));
     return rdr_bank_clone(from->predicted, &to->predicted, err);
@@ -127,15 +126,16 @@ static void refresh_by(const rdr_package_state *package, int32_t probe, rdr_time
     package->wakes[probe] = rdr_earlier(package->wakes[probe], time);
 }
 
-void rdr_package_state_set_power(rdr_package_state *package, int32_t gpu, double power_w,
+void rdr_package_state_set_power(rdr_package_state *package, int32_t gpu, rdr_new_power power,
                                  rdr_time now) {
     const rdr_package_config *config = package->config;
     const rdr_thermal_probe *probes = rdr_thermal_describe(config->thermal)->probes;
-    rdr_thermal_set_power(package->heat, config->input_of_gpu[gpu], power_w, now);
+    rdr_thermal_set_power(package->heat, config->input_of_gpu[gpu], power.power_w, now);
     const rdr_time later = rdr_after(now, config->neighbour_lag);
     rdr_time first = package->next;
     for (int32_t probe = 0; probe < package->probe_count; probe++) {
         const rdr_time time = probes[probe].gpu == gpu || probes[probe].gpu < 0 ? now : later;
+        if (probes[probe].gpu == gpu) package->probes[probe].expected_end = power.expected_end;
         refresh_by(package, probe, time);
         first = rdr_earlier(first, time);
     }
@@ -153,11 +153,11 @@ void rdr_package_state_leap(rdr_package_state *package, double share, rdr_time m
     rdr_thermal_leap(package->heat, share, marked_at, now);
     for (int32_t probe = 0; probe < package->probe_count; probe++) {
         rdr_probe_state *self = &package->probes[probe];
+        const double before_c = rdr_curve_at(&self->curve, 0).value_c;
         take_curve(package, probe, now);
         if (self->bank)
-            rdr_bank_shift(self->bank, rdr_curve_at(&self->curve, 0).value_c -
-                                           rdr_curve_at(&self->ended, 0).value_c);
-        self->has_prediction = false;
+            rdr_bank_shift(self->bank, rdr_curve_at(&self->curve, 0).value_c - before_c);
+        self->predicted_until = RDR_NEVER;
         package->next = package->wakes[probe] = now;
         if (!package->has_leapt) self->before_leaps = self->extremes;
         self->extremes = self->before_leaps;
@@ -189,7 +189,7 @@ static rdr_status note_capacity(rdr_package_state *package, int32_t probe, rdr_e
         err);
 }
 
-/* Brings the bank to `now`: by taking its prediction if that ends here, or else anew. */
+/* Brings the bank to `now`: by taking its prediction unless that goes further, or else anew. */
 static rdr_status catch_up(rdr_package_state *package, int32_t probe, rdr_time now,
                            rdr_error *err) {
     rdr_probe_state *self = &package->probes[probe];
@@ -197,13 +197,13 @@ static rdr_status catch_up(rdr_package_state *package, int32_t probe, rdr_time n
         RDR_TRY(rdr_samples_take_at(package->config->samples, package->first_series + probe,
                                     &self->curve, self->bank, package->scratch, now, err));
     if (!self->bank) return RDR_OK;
-    if (self->has_prediction && rdr_bank_time(self->predicted) == now) {
+    if (self->predicted_until <= now) {
         rdr_bank *spare = self->bank;
         self->bank = self->predicted;
         self->predicted = spare;
         RDR_TRY(note_capacity(package, probe, err));
     }
-    self->has_prediction = false;
+    self->predicted_until = RDR_NEVER;
     while (rdr_bank_time(self->bank) < now) {
         RDR_TRY(rdr_bank_advance(self->bank, &self->curve, now, err));
         RDR_TRY(note_capacity(package, probe, err));
@@ -223,28 +223,50 @@ static bool is_lost_at_rest(const rdr_package_config *config, const rdr_probe_st
            rdr_bank_is_lost(self->bank, &self->curve, why, sizeof why);
 }
 
-/* Most curves end before a bank could change even at their steepest slope. So on a new curve the
- * bank first sleeps for that long, and only then looks for its next change. */
+static rdr_status predict_until(rdr_probe_state *self, rdr_time until, rdr_error *err) {
+    rdr_bank_copy(self->predicted, self->bank);
+    RDR_TRY(rdr_bank_advance(self->predicted, &self->curve, until, err));
+    self->predicted_until = rdr_bank_time(self->predicted);
+    return RDR_OK;
+}
+
+/* A prediction that is voided is work done twice. So it goes only to the expected end of the power,
+ * and waits a tick for the change. Where no end is expected, most curves end before the bank could
+ * change even at their steepest slope, so it first sleeps for that long. */
 static rdr_status predict(const rdr_package_state *package, int32_t probe, rdr_probe_state *self,
                           rdr_time now, rdr_error *err) {
     const rdr_package_config *config = package->config;
     rdr_time *wake = &package->wakes[probe];
     const rdr_time refresh = *wake = package->refreshes[probe];
     if (!self->bank || !config->may_stall) return RDR_OK;
-    const rdr_time quiet =
-        self->curve.start == now ? rdr_bank_quiet_until(self->bank, &self->curve) : now;
+    if (self->expected_end > now && self->expected_end < RDR_TIME_LIMIT) {
+        RDR_TRY(predict_until(self, rdr_earlier(refresh, self->expected_end), err));
+        const bool waits = self->predicted_until == self->expected_end &&
+                           rdr_bank_condition(self->predicted) == self->condition;
+        *wake = rdr_earlier(refresh, self->predicted_until + waits);
+        return RDR_OK;
+    }
+    const bool is_new = self->curve.start == now || self->expected_end == now - 1;
+    const rdr_time quiet = is_new ? rdr_bank_quiet_until(self->bank, &self->curve) : now;
     if (quiet - now > LEAST_SLEEP) {
         *wake = rdr_earlier(refresh, quiet);
         return RDR_OK;
     }
     const rdr_time horizon = rdr_after(now, self->horizon), until = rdr_earlier(refresh, horizon);
     if (until == RDR_NEVER || (until == horizon && is_lost_at_rest(config, self))) return RDR_OK;
-    rdr_bank_copy(self->predicted, self->bank);
-    RDR_TRY(rdr_bank_advance(self->predicted, &self->curve, until, err));
-    self->has_prediction = true;
-    *wake = rdr_bank_time(self->predicted);
+    RDR_TRY(predict_until(self, until, err));
+    *wake = self->predicted_until;
     if (*wake == until) self->horizon *= 2;
     return RDR_OK;
+}
+
+static rdr_status report_piece(rdr_package_state *package, int32_t probe, rdr_time now,
+                               rdr_error *err) {
+    rdr_probe_state *self = &package->probes[probe];
+    self->ended = self->curve;
+    self->ended.weight_k = memcpy(self->ended_weight_k, self->weight_k,
+                                  (size_t)self->curve.terms * sizeof *self->weight_k);
+    return add_event(package, (rdr_probe_event){RDR_PROBE_PIECE, probe, now, self->capacity}, err);
 }
 
 static rdr_status wake(rdr_package_state *package, int32_t probe, rdr_time now, rdr_error *err) {
@@ -253,9 +275,7 @@ static rdr_status wake(rdr_package_state *package, int32_t probe, rdr_time now, 
     RDR_TRY(catch_up(package, probe, now, err));
     if (package->refreshes[probe] <= now) {
         if (config->keeps_extremes) rdr_curve_widen(&self->curve, now, &self->extremes);
-        if (config->reports_pieces)
-            RDR_TRY(add_event(package,
-                              (rdr_probe_event){RDR_PROBE_PIECE, probe, now, self->capacity}, err));
+        if (config->reports_pieces) RDR_TRY(report_piece(package, probe, now, err));
         take_curve(package, probe, now);
     }
     return predict(package, probe, self, now, err);

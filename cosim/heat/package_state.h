@@ -20,17 +20,25 @@ typedef struct {
     rdr_samples *samples; /**< May be NULL. */
 } rdr_package_config;
 
+typedef struct {
+    double power_w;
+    /** When it will probably change again, or 0. It only saves predictions that would be voided. */
+    rdr_time expected_end;
+} rdr_new_power;
+
 /** A probe, the curve that it follows and its ring bank. */
 typedef struct {
-    rdr_time horizon; /**< How far its next prediction looks ahead. */
-    rdr_curve curve;
-    rdr_curve ended; /**< The curve before. */
     rdr_bank *bank, *predicted;
-    bool has_prediction;
-    uint32_t condition; /**< As last reported. */
-    double capacity;    /**< As last reported. */
+    rdr_time predicted_until; /**< The time of `predicted`; RDR_NEVER if it is void. */
+    rdr_time horizon;         /**< How far its next prediction looks ahead. */
+    rdr_time expected_end;    /**< Of its GPU's power. */
+    double capacity;          /**< As last reported. */
+    uint32_t condition;       /**< As last reported. */
+    rdr_curve curve;
+    double weight_k[RDR_CURVE_MAX_TERMS];
     rdr_extremes extremes, before_leaps;
-    double weights_k[2][RDR_CURVE_MAX_TERMS]; /**< Of the two curves. */
+    rdr_curve ended; /**< The curve before, if pieces are reported. */
+    double ended_weight_k[RDR_CURVE_MAX_TERMS];
 } rdr_probe_state;
 
 typedef enum {
@@ -72,7 +80,7 @@ rdr_status rdr_package_state_clone(const rdr_package_state *from, rdr_package_st
 void rdr_package_state_free(rdr_package_state *package);
 
 /** `gpu` counts within the package. */
-void rdr_package_state_set_power(rdr_package_state *package, int32_t gpu, double power_w,
+void rdr_package_state_set_power(rdr_package_state *package, int32_t gpu, rdr_new_power power,
                                  rdr_time now);
 /** Makes every probe due at `now`, with a new curve. */
 void rdr_package_state_refresh(rdr_package_state *package, rdr_time now);

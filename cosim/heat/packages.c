@@ -26,11 +26,11 @@ static rdr_status apply_powers(rdr_packages *all, rdr_error *err) {
     return RDR_OK;
 }
 
-rdr_status rdr_packages_set_power(rdr_packages *all, int32_t gpu, double power_w, rdr_time now,
+rdr_status rdr_packages_set_power(rdr_packages *all, int32_t gpu, rdr_new_power power, rdr_time now,
                                   rdr_error *err) {
     if (now != all->powered) RDR_TRY(apply_powers(all, err));
     all->powered = now;
-    rdr_identical_set_power(&all->identical, gpu, power_w);
+    rdr_identical_set_power(&all->identical, gpu, power);
     return RDR_OK;
 }
 

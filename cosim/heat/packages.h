@@ -3,6 +3,7 @@
 #ifndef RDR_COSIM_HEAT_PACKAGES_H
 #define RDR_COSIM_HEAT_PACKAGES_H
 
+#include "cosim/heat/package_state.h"
 #include "cosim/record/observer.h"
 
 typedef struct rdr_packages rdr_packages;
@@ -48,7 +49,7 @@ rdr_status rdr_packages_create(const rdr_packages_def *def, int32_t count, rdr_p
 void rdr_packages_free(rdr_packages *all);
 
 /** The packages must have been advanced through all that was due before `now`. */
-rdr_status rdr_packages_set_power(rdr_packages *all, int32_t gpu, double power_w, rdr_time now,
+rdr_status rdr_packages_set_power(rdr_packages *all, int32_t gpu, rdr_new_power power, rdr_time now,
                                   rdr_error *err);
 /** When something is next due; RDR_NEVER if no bank will change again under this power. */
 rdr_time rdr_packages_next(const rdr_packages *all);

@@ -93,6 +93,7 @@ static rdr_status advance(void *self, rdr_time limit, rdr_round **ended, rdr_tim
         const rdr_time timer = rdr_queue_next(&cache->timers);
         RDR_TRY(inner->advance(cache->inner, rdr_earlier(limit, timer), ended, finish, err));
         if (*ended) break;
+        *finish = rdr_earlier(*finish, timer);
         if (timer > limit || timer == RDR_NEVER) return RDR_OK;
         lone_round *lone = rdr_event_pointer(rdr_queue_pop(&cache->timers));
         *ended = lone->round;

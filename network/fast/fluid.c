@@ -152,6 +152,7 @@ static rdr_status advance(void *self, rdr_time limit, rdr_round **ended, rdr_tim
         }
         const rdr_time delivery = rdr_queue_next(&engine->deliveries);
         const bool unsettled = engine->unsolved.count + engine->in_review.count > 0;
+        *finish = unsettled ? engine->now : rdr_earlier(expiry, delivery);
         if (delivery > engine->now && engine->now >= limit) break;
         if (engine->in_review.count > 0) {
             review_bundles(engine);
@@ -164,6 +165,7 @@ static rdr_status advance(void *self, rdr_time limit, rdr_round **ended, rdr_tim
             const rdr_time next = rdr_earlier(limit, rdr_earlier(expiry, delivery));
             if (next == RDR_NEVER) break;
             engine->now = next;
+            if (next < *finish) break;
         }
     }
     return engine->out_of_memory ? rdr_out_of_memory(err) : RDR_OK;

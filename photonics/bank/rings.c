@@ -1,6 +1,7 @@
 /* The start of a group of rings, and the share of their links' rate that they let through. */
 #include "photonics/bank/rings.h"
 
+#include <stddef.h>
 #include <string.h>
 
 static rdr_drift drift_about(const rdr_ring_model *model, double temperature_c) {
@@ -52,18 +53,13 @@ void rdr_tuned_clear(rdr_tuned_rings *rings) {
 }
 
 void rdr_tuned_copy(rdr_tuned_rings *to, const rdr_tuned_rings *from) {
-    const rdr_delay_line delay = to->delay;
-    const rdr_write_listener listener = to->listener;
-    void *context = to->listener_context;
     if (to->population != from->population) {
         rdr_population_release(to->population);
         rdr_population_share(from->population);
     }
-    *to = *from;
-    to->delay = delay;
-    to->listener = listener;
-    to->listener_context = context;
-    rdr_delay_line_copy(&to->delay, &from->delay);
+    memcpy(to, from, offsetof(rdr_tuned_rings, listener));
+    if (from->model->parts & RDR_TUNER_USERS_LAW) to->control = from->control;
+    if (from->model->parts & RDR_TUNER_FEED_FORWARD) rdr_delay_line_copy(&to->delay, &from->delay);
 }
 
 void rdr_tuned_shift(rdr_tuned_rings *rings, double rise_k) {

@@ -35,9 +35,10 @@ typedef struct {
     rdr_tuning_totals totals;
     int64_t events;
 
-    rdr_delay_line delay;
+    /* A copy keeps its own listener, and takes the rest only if its tuner uses them. */
     rdr_write_listener listener;
     void *listener_context;
+    rdr_delay_line delay;
     rdr_control_state control;
 } rdr_tuned_rings;
 

@@ -127,7 +127,7 @@ static inline rdr_status compute(rdr_runner *runner, int32_t task, rdr_error *er
     gpu->paid_until = time_in_transfers(gpu, runner->now);
     gpu->power_w = node->work->power_w;
     const bool altered = runner->alters_times && node->work->holds == RDR_HOLDS_GPU;
-    runner->tasks[task].end =
+    runner->tasks[task].end = gpu->busy_until =
         rdr_after(runner->now, altered ? altered_duration(runner, task) : node->work->duration);
     return make_due(runner, task, runner->tasks[task].end, err);
 }
@@ -314,6 +314,10 @@ rdr_status rdr_runner_complete(rdr_runner *runner, const rdr_completion *complet
     runner->transfers[runner->graph->nodes[task].place] =
         (rdr_transfer_state){completion->stalled, completion->queued, completion->barely_caught};
     return make_due(runner, (int32_t)task, completion->finish, err);
+}
+
+rdr_time rdr_runner_busy_until(const rdr_runner *runner, int32_t gpu) {
+    return runner->gpus[gpu].busy_until;
 }
 
 bool rdr_runner_finished(const rdr_runner *runner) {

@@ -61,6 +61,8 @@ rdr_status rdr_runner_advance(rdr_runner *runner, rdr_time now, rdr_error *err);
 rdr_status rdr_runner_complete(rdr_runner *runner, const rdr_completion *completion,
                                rdr_error *err);
 bool rdr_runner_finished(const rdr_runner *runner);
+/** When a GPU's latest computation was due to end, as far as was known at its start. */
+rdr_time rdr_runner_busy_until(const rdr_runner *runner, int32_t gpu);
 /** The self-check that every task ran; otherwise names one that did not, and what it waits for. */
 rdr_status rdr_runner_check(const rdr_runner *runner, rdr_error *err);
 

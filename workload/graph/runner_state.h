@@ -28,6 +28,7 @@ typedef struct {
     double power_w, reported_w;
     double before_w; /**< What it drew until `since`. */
     rdr_time since;
+    rdr_time busy_until;             /**< When its latest task was due to end. */
     rdr_time held_until, wake;       /**< A power ramp's next step, and the event queued for it. */
     int32_t transfers;               /**< Under way; counted only if they cost power or speed. */
     int32_t first_ready, last_ready; /**< Ready tasks that wait for the GPU. */
