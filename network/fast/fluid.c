@@ -266,10 +266,11 @@ static void destroy(void *self) {
     }
     while (engine->rounds.head)
         free(g_queue_pop_head_link(&engine->rounds)->data);
-    const rdr_pointers lists[] = {
-        engine->unsolved,        engine->ending,        engine->waking,
-        engine->in_review,       engine->partitions,    engine->spare_partitions,
-        engine->solver.in_doubt, engine->solver.rounds, engine->solver.ending};
+    const rdr_pointers lists[] = {engine->unsolved,        engine->ending,
+                                  engine->waking,          engine->in_review,
+                                  engine->partitions,      engine->spare_partitions,
+                                  engine->solver.in_doubt, engine->solver.rounds,
+                                  engine->solver.ending,   engine->gathered};
     for (size_t i = 0; i < RDR_COUNT(lists); i++)
         g_free(lists[i].items);
     g_free(engine->solver.limits);

@@ -28,6 +28,11 @@ static bool move_flow(rdr_fluid_flow *flow, double steps, rdr_time now) {
     return left > 0;
 }
 
+static void retire(rdr_fluid *engine, rdr_partition *partition) {
+    partition->until = RDR_NEVER;
+    rdr_pointers_add(&engine->spare_partitions, partition);
+}
+
 void rdr_partition_dissolve(rdr_fluid *engine, rdr_partition *partition) {
     const double steps = (double)(engine->now - partition->since) / partition->step_ticks;
     for (uint32_t i = 0; i < partition->links.count; i++)
@@ -39,8 +44,7 @@ void rdr_partition_dissolve(rdr_fluid *engine, rdr_partition *partition) {
         rdr_pointers_add(goes_on ? &engine->unsolved : &engine->ending, flow);
     }
     if (engine->ending.count > 0) rdr_end_flows(engine, partition);
-    partition->until = RDR_NEVER;
-    rdr_pointers_add(&engine->spare_partitions, partition);
+    retire(engine, partition);
 }
 
 /* A round is taken to last as long as was expected, or as it has been running if that is longer. */
@@ -105,32 +109,55 @@ static rdr_partition *new_partition(rdr_fluid *engine) {
 static void add_link(rdr_partition *partition, rdr_fluid_link *link) {
     link->partition = partition;
     rdr_pointers_add(&partition->links, link);
-    for (uint32_t i = 0; i < link->moving.count; i++) {
-        rdr_fluid_flow *flow = ((rdr_fluid_hop *)link->moving.items[i])->flow;
-        if (flow->partition) continue;
-        flow->partition = partition;
-        rdr_pointers_add(&partition->flows, flow);
-    }
 }
 
-static void gather(rdr_fluid *engine, rdr_partition *partition, const rdr_fluid_flow *seed) {
+static void add_flow(rdr_partition *partition, rdr_fluid_flow *flow) {
+    flow->partition = partition;
+    rdr_pointers_add(&partition->flows, flow);
+}
+
+/* Empties the smaller into the larger, which it returns. */
+static rdr_partition *merge(rdr_partition *one, rdr_partition *other) {
+    rdr_partition *to = one->flows.count >= other->flows.count ? one : other;
+    rdr_partition *from = to == one ? other : one;
+    for (uint32_t i = 0; i < from->flows.count; i++)
+        add_flow(to, from->flows.items[i]);
+    for (uint32_t i = 0; i < from->links.count; i++)
+        add_link(to, from->links.items[i]);
+    from->flows.count = from->links.count = 0;
+    return to;
+}
+
+/* Flows are taken in the order in which they lie in memory, and mostly stay in it. A search from
+ * link to link would scatter them, which makes a large partition twice as slow. */
+static void place_flow(rdr_fluid *engine, rdr_fluid_flow *flow) {
+    rdr_partition *partition = NULL;
+    for (const rdr_fluid_hop *hop = flow->hops; hop < flow->end && !partition; hop++)
+        partition = hop->link->partition;
+    if (!partition) rdr_pointers_add(&engine->gathered, partition = new_partition(engine));
+    add_flow(partition, flow);
+    for (const rdr_fluid_hop *hop = flow->hops; hop < flow->end; hop++)
+        if (!hop->link->partition)
+            add_link(partition, hop->link);
+        else if (hop->link->partition != partition)
+            partition = merge(partition, hop->link->partition);
+}
+
+static void choose_step(rdr_fluid *engine, rdr_partition *partition) {
     const uint64_t stamp = ++engine->solver.stamp;
     bool skewed = false, held = false;
-    add_link(partition, seed->hops->link);
     for (uint32_t i = 0; i < partition->flows.count; i++) {
         rdr_fluid_flow *flow = partition->flows.items[i];
         if (flow->round->stamp != stamp) {
             flow->round->stamp = stamp;
             partition->round_count++;
-            partition->step_ticks = MIN(partition->step_ticks, step_for(engine, flow->round));
+            const double step_ticks = step_for(engine, flow->round);
+            partition->step_ticks = MIN(partition->step_ticks, step_ticks);
         }
-        if (flow->bundle) {
-            rdr_outlets_weigh(flow);
-            skewed |= flow->bundle->layout->skewed;
-            held |= flow->held_part > 0;
-        }
-        for (const rdr_fluid_hop *hop = flow->hops; hop < flow->end; hop++)
-            if (!hop->link->partition) add_link(partition, hop->link);
+        if (!flow->bundle) continue;
+        rdr_outlets_weigh(flow);
+        skewed |= flow->bundle->layout->skewed;
+        held |= flow->held_part > 0;
     }
     partition->crowded =
         partition->round_count >= CROWDED_ROUNDS && partition->flows.count >= CROWDED_FLOWS;
@@ -154,21 +181,28 @@ static void hold_crowded(const rdr_fluid *engine, rdr_partition *partition) {
     }
 }
 
+static void solve(rdr_fluid *engine, rdr_partition *partition) {
+    choose_step(engine, partition);
+    rdr_solve_rates(&engine->solver, partition);
+    engine->states->totals.events++;
+    if (partition->crowded) hold_crowded(engine, partition);
+    if (partition->needs_parking) rdr_park_flows(engine, partition);
+}
+
 void rdr_partitions_solve(rdr_fluid *engine) {
     for (uint32_t i = 0; i < engine->unsolved.count; i++) {
-        const rdr_fluid_flow *flow = engine->unsolved.items[i];
-        if (flow->partition || flow->parked) continue;
-        rdr_partition *partition = new_partition(engine);
-        gather(engine, partition, flow);
-        rdr_solve_rates(&engine->solver, partition);
-        engine->states->totals.events++;
-        if (partition->crowded) hold_crowded(engine, partition);
-        if (partition->needs_parking) rdr_park_flows(engine, partition);
+        rdr_fluid_flow *flow = engine->unsolved.items[i];
+        if (!flow->partition && !flow->parked) place_flow(engine, flow);
+    }
+    engine->unsolved.count = 0;
+    for (uint32_t i = 0; i < engine->gathered.count; i++) {
+        rdr_partition *partition = engine->gathered.items[i];
+        if (partition->flows.count > 0) solve(engine, partition);
         if (partition->flows.count == 0)
-            rdr_partition_dissolve(engine, partition);
+            retire(engine, partition);
         else if (partition->until != RDR_NEVER)
             engine->out_of_memory |=
                 !rdr_queue_push(&engine->expiries, partition->until, (uintptr_t)partition);
     }
-    engine->unsolved.count = 0;
+    engine->gathered.count = 0;
 }

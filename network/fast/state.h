@@ -170,9 +170,10 @@ typedef struct {
     rdr_pointers ending, waking; /**< Working lists of flows. */
     rdr_pointers in_review;      /**< Bundles whose outlets have changed their rates just now. */
     rdr_pointers partitions, spare_partitions;
-    rdr_queue expiries;   /**< Of partitions; an event is stale unless it is at `until`. */
-    rdr_queue starts;     /**< Rounds that wait for a partition's `held_until`. */
-    rdr_queue deliveries; /**< Of rounds that have been sent. */
+    rdr_pointers gathered; /**< The partitions that are about to be solved. */
+    rdr_queue expiries;    /**< Of partitions; an event is stale unless it is at `until`. */
+    rdr_queue starts;      /**< Rounds that wait for a partition's `held_until`. */
+    rdr_queue deliveries;  /**< Of rounds that have been sent. */
     rdr_flight *flights;
     size_t flight_count, flight_capacity;
     GQueue rounds;
