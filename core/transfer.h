@@ -44,6 +44,8 @@ typedef struct {
     /** Among equal paths: 0 leaves the choice to the fabric, and n takes the nth, counting round.
      */
     int32_t path;
+    /** The draw of the routing that its sizes come from, counted from 1; or 0 if they are fixed. */
+    int32_t draw;
 } rdr_transfer;
 
 typedef struct {

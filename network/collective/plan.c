@@ -9,8 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A store that has grown past this takes no more plans, and is freed after its last lease. */
-enum { STORE_BYTES = 96 << 20 };
+/* A store that has grown past this takes no more plans, and is freed after its last lease. Drawn
+ * sizes do not come again, so their store is retired far sooner, with the next draw. */
+enum { STORE_BYTES = 96 << 20, DRAWN_STORE_BYTES = 4 << 20 };
 enum { RECENT_MATRICES = 256 };
 
 typedef struct {
@@ -31,7 +32,9 @@ struct rdr_planner {
     const rdr_circuits *circuits;
     rdr_router router;
     rdr_collective_schedule schedule;
-    plan_store *store;
+    plan_store *stores[2]; /* For fixed sizes, and for drawn ones. */
+    plan_store *store;     /* Of the plan in hand. */
+    int32_t draw;
 };
 
 static rdr_status check_members(const rdr_fabric *fabric, const rdr_transfer *transfer,
@@ -91,7 +94,8 @@ rdr_status rdr_planner_create(const rdr_fabric *fabric, const rdr_circuits *circ
 }
 
 static void free_if_unused(const rdr_planner *planner, plan_store *store) {
-    if (!store || store == planner->store || store->leases > 0) return;
+    if (!store || store == planner->stores[0] || store == planner->stores[1] || store->leases > 0)
+        return;
     rdr_pool_clear(&store->lists);
     rdr_pool_clear(&store->plans);
     rdr_pool_clear(&store->shapes);
@@ -99,15 +103,16 @@ static void free_if_unused(const rdr_planner *planner, plan_store *store) {
     free(store);
 }
 
-static void retire_store(rdr_planner *planner) {
-    plan_store *store = planner->store;
-    planner->store = NULL;
+static void retire_store(rdr_planner *planner, bool drawn) {
+    plan_store *store = planner->stores[drawn];
+    planner->stores[drawn] = NULL;
     free_if_unused(planner, store);
 }
 
 void rdr_planner_free(rdr_planner *planner) {
     if (!planner) return;
-    retire_store(planner);
+    retire_store(planner, false);
+    retire_store(planner, true);
     rdr_router_clear(&planner->router);
     rdr_schedule_clear(&planner->schedule);
     free(planner);
@@ -230,15 +235,22 @@ static rdr_transfer_plan *find_plan(plan_store *store, const rdr_transfer *trans
                                                sizeof(rdr_transfer_plan));
 }
 
+/* NULL if out of memory. */
+static plan_store *store_for(rdr_planner *planner, int32_t draw) {
+    const bool drawn = draw != 0;
+    const plan_store *store = planner->stores[drawn];
+    const size_t most = drawn && draw != planner->draw ? DRAWN_STORE_BYTES : STORE_BYTES;
+    if (drawn) planner->draw = draw;
+    if (store &&
+        store->lists.bytes + store->plans.bytes + store->shapes.bytes + store->other_bytes > most)
+        retire_store(planner, drawn);
+    if (!planner->stores[drawn]) planner->stores[drawn] = calloc(1, sizeof *store);
+    return planner->stores[drawn];
+}
+
 rdr_status rdr_planner_lease(rdr_planner *planner, const rdr_transfer *transfer,
                              rdr_plan_lease *lease, rdr_error *err) {
-    plan_store *store = planner->store;
-    if (store &&
-        store->lists.bytes + store->plans.bytes + store->shapes.bytes + store->other_bytes >
-            STORE_BYTES)
-        retire_store(planner);
-    if (!planner->store) planner->store = calloc(1, sizeof *store);
-    store = planner->store;
+    plan_store *store = planner->store = store_for(planner, transfer->draw);
     if (!store) return rdr_out_of_memory(err);
     /* Circuits change from one all-to-all to the next, so those are planned anew. */
     const rdr_circuits *circuits =

@@ -108,7 +108,7 @@ static rdr_range catches_up(const rdr_tuner_params *params, double residual_k, d
 static double time_to_rise_s(double rate, double residual_k, double limit_k, double steepest) {
     const double below_k = rdr_smaller(limit_k, 0.0) - rdr_smaller(residual_k, 0.0),
                  above_k = rdr_larger(limit_k, 0.0) - rdr_larger(residual_k, 0.0);
-    if (!(steepest > (above_k > 0.0 ? rate : -rate))) return INFINITY;
+    if (isinf(limit_k) || !(steepest > (above_k > 0.0 ? rate : -rate))) return INFINITY;
     return below_k / (steepest + rate) + (above_k > 0.0 ? above_k / (steepest - rate) : 0.0);
 }
 

@@ -1,4 +1,5 @@
 #include "core/curve.h"
+#include "core/decay.h"
 #include "core/random.h"
 #include "tests/support/support.h"
 
@@ -79,6 +80,57 @@ static void ranges_enclose_every_derivative(void **state) {
     }
 }
 
+/* Its times lie on both sides of the table's reach. */
+static void a_table_gives_the_plain_sum_and_its_integral(void **state) {
+    (void)state;
+    for (uint64_t seed = 1; seed <= 40; seed++) {
+        rdr_rng rng = rdr_rng_seeded(seed);
+        term_storage storage;
+        rdr_curve curve = random_curve(&rng, &storage);
+        rdr_arena arena = {0};
+        curve.terms -= curve.terms % RDR_DECAY_LANES;
+        curve.polynomial[1] = curve.polynomial[2] = curve.polynomial[3] = 0.0;
+        curve.table = rdr_decay_table_create(curve.rate_per_s, (size_t)curve.terms, &arena);
+        for (int i = 0; i < 100; i++) {
+            const rdr_time elapsed = rdr_ticks(pow(10.0, rdr_rng_uniform(&rng, -13.0, 0.5)));
+            const double s = rdr_seconds(elapsed), half_s = rdr_seconds(elapsed / 2);
+            double value = curve.polynomial[0], slope = 0.0, area = value * (s - half_s);
+            for (int32_t k = 0; k < curve.terms; k++) {
+                const double rate = curve.rate_per_s[k], term = curve.weight_k[k] * exp(-rate * s);
+                value += term;
+                slope -= rate * term;
+                area += (curve.weight_k[k] * exp(-rate * half_s) - term) / rate;
+            }
+            rdr_sample got;
+            rdr_curve_sample(&curve, curve.start + elapsed, &got);
+            ASSERT_NEAR("value", got.derivative[0], value, 1e-12);
+            ASSERT_NEAR("slope", got.derivative[1], slope, 1e-9);
+            ASSERT_NEAR(
+                "area",
+                rdr_curve_integrate(&curve, curve.start + elapsed / 2, got.time).integral_c_s, area,
+                1e-12);
+        }
+        rdr_arena_clear(&arena);
+    }
+}
+
+static void the_slope_never_leaves_its_enclosure(void **state) {
+    (void)state;
+    for (uint64_t seed = 1; seed <= 500; seed++) {
+        rdr_rng rng = rdr_rng_seeded(seed);
+        term_storage storage;
+        rdr_curve curve = random_curve(&rng, &storage);
+        curve.polynomial[2] = curve.polynomial[3] = 0.0;
+        const rdr_range slopes = rdr_curve_slopes(&curve);
+        ASSERT(isfinite(slopes.high - slopes.low));
+        for (int i = 0; i <= 100; i++) {
+            const double slope = rdr_curve_at(&curve, pow(10.0, 0.1 * i - 8.0)).slope_k_per_s;
+            if (!(slope >= slopes.low - 1e-9 && slope <= slopes.high + 1e-9))
+                FAIL("seed %d: the slope %g is outside its enclosure", (int)seed, slope);
+        }
+    }
+}
+
 static void widening_finds_turning_points(void **state) {
     (void)state;
     // y - y^2, with y = exp(-100 s), peaks at 1/4.
@@ -126,6 +178,8 @@ int main(void) {
         cmocka_unit_test(one_term_matches_the_library_exponential),
         cmocka_unit_test(value_and_slope_match_a_plain_sum),
         cmocka_unit_test(ranges_enclose_every_derivative),
+        cmocka_unit_test(a_table_gives_the_plain_sum_and_its_integral),
+        cmocka_unit_test(the_slope_never_leaves_its_enclosure),
         cmocka_unit_test(widening_finds_turning_points),
         cmocka_unit_test(widening_agrees_with_dense_samples),
     };

@@ -206,6 +206,59 @@ static void a_bank_is_lost_only_if_it_never_recovers(void **state) {
     }
 }
 
+/* On a ramp the residual grows at the slope less the rate, which is just what the bound assumes. */
+static void a_ramp_is_quiet_until_its_stall(void **state) {
+    (void)state;
+    rdr_photonics_model *model = default_model("thermo-optic", RATE_K_PER_S);
+    for (int side = -1; side <= 1; side += 2) {
+        const rdr_curve ramp = line_from(0.0, START_C, side * 200.0);
+        rdr_bank *bank = bank_on(model, &ramp);
+        ASSERT_RELATIVE("quiet", rdr_seconds(rdr_bank_quiet_until(bank, &ramp)),
+                        BUDGET_K / (200.0 - RATE_K_PER_S), 2e-3);
+        rdr_bank_free(bank);
+    }
+    rdr_photonics_model_free(model);
+}
+
+/* Returns how many of the history's quiet times were not nil. */
+static int check_quiet_times(const rdr_photonics_model *model, const rdr_probe_history *history,
+                             uint64_t seed) {
+    rdr_bank *bank = bank_on(model, history->pieces);
+    int slept = 0;
+    for (size_t i = 0; i < history->count; i++) {
+        const rdr_curve *piece = &history->pieces[i];
+        while (rdr_bank_time(bank) < piece_end(history, i)) {
+            const rdr_time quiet = rdr_bank_quiet_until(bank, piece);
+            const uint32_t before = rdr_bank_condition(bank);
+            slept += quiet > rdr_bank_time(bank);
+            ASSERT_OK(rdr_bank_advance(bank, piece, piece_end(history, i), &test_error));
+            if (rdr_bank_condition(bank) != before && rdr_bank_time(bank) < quiet)
+                FAIL("seed %d: a bank changed within its quiet time", (int)seed);
+        }
+    }
+    rdr_bank_free(bank);
+    return slept;
+}
+
+static void no_bank_changes_within_its_quiet_time(void **state) {
+    (void)state;
+    static const char *const tuners[] = {"thermo-optic", "trim-only", "hybrid"};
+    int slept = 0;
+    for (uint64_t seed = 1; seed <= 600; seed++) {
+        rdr_rng rng = rdr_rng_seeded(seed);
+        rdr_photonics_params params = default_params(tuners[seed % RDR_COUNT(tuners)],
+                                                     pow(10.0, rdr_rng_uniform(&rng, 1.0, 3.5)));
+        if (seed % 2) params.link.recovery_s = 1e-4;
+        if (seed % 5 == 0) params.stall.mode = RDR_STALL_GRADED;
+        rdr_photonics_model *model = model_of(&params);
+        random_history drift;
+        fill_random_history(&rng, 0.1, &drift);
+        slept += check_quiet_times(model, &drift.history, seed);
+        rdr_photonics_model_free(model);
+    }
+    ASSERT(slept > 600);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_heating_step_stalls_a_slewing_tuner_once),
@@ -218,6 +271,8 @@ int main(void) {
         cmocka_unit_test(drift_may_be_negative_or_nil),
         cmocka_unit_test(a_coarse_step_moves_the_tuner_once),
         cmocka_unit_test(a_bank_is_lost_only_if_it_never_recovers),
+        cmocka_unit_test(a_ramp_is_quiet_until_its_stall),
+        cmocka_unit_test(no_bank_changes_within_its_quiet_time),
     };
     return RUN_TESTS(tests);
 }

@@ -16,6 +16,7 @@ struct rdr_draw {
     double *weights;      /* by expert, as is `copies` */
     int64_t *copies;
     unsigned *counts;
+    int32_t number; /* of the latest draw */
     rdr_pool transfers;
     rdr_arena memory, drawn;
 };
@@ -112,6 +113,7 @@ bool rdr_draw_anew(rdr_draw *draw, uint64_t seed, double gain) {
     const rdr_mapping *mapping = draw->mapping;
     rdr_pool_clear(&draw->transfers);
     rdr_arena_clear(&draw->drawn);
+    draw->number++;
     rdr_rng rng = rdr_rng_seeded(seed);
     for (int32_t layer = 0, routed = 0; layer < mapping->layers; layer++)
         if (mapping->loads[layer].ranks &&
@@ -145,6 +147,7 @@ const rdr_transfer *rdr_draw_transfer(rdr_draw *draw, const rdr_work *work) {
     const rdr_mapping *mapping = draw->mapping;
     rdr_transfer drawn;
     memcpy(&drawn, work->transfer, sizeof drawn); /* With its zero padding, for the pool. */
+    drawn.draw = draw->number;
     if (work->kind != RDR_TASK_TENSOR_REDUCE) {
         drawn.bytes = 0;
         drawn.matrix = matrix_of(draw, work->layer);
