@@ -133,8 +133,8 @@ static void run_pending(runner *self) {
 static rdr_status run_points(runner *self, rdr_shard shard, rdr_error *err) {
     rdr_sweep *sweep = &self->sweep;
     if (shard.count == 1) {
-        for (int32_t level = rdr_refine_levels(sweep); level >= 0 && !self->stopped; level--) {
-            RDR_TRY(rdr_refine_level(sweep, level, self->pending, &self->pending_count, err));
+        for (size_t pass = 0; pass < rdr_refine_passes(sweep) && !self->stopped; pass++) {
+            RDR_TRY(rdr_refine_pass(sweep, pass, self->pending, &self->pending_count, err));
             run_pending(self);
         }
         return RDR_OK;

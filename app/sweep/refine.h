@@ -1,19 +1,20 @@
-/** A sweep that simulates a coarse grid, and finer points only where a constraint changes between
- *  their neighbours. Level n has every 2^n-th value of each numeric axis, and its last. */
+/** Simulating only near the edges of a sweep's constraints. The first pass takes a coarse grid.
+ *  Each later one halves the step along one axis, where the points on either side differ on a
+ *  constraint, and interpolates elsewhere. Taking the axes in turn costs an edge that is parallel
+ *  to a later axis only that axis's coarse values. */
 #ifndef RDR_APP_SWEEP_REFINE_H
 #define RDR_APP_SWEEP_REFINE_H
 
 #include "app/sweep/sweep.h"
 
-/** The coarsest level; 0 for a sweep that simulates every point. */
+/** How often each step is halved; 0 if the sweep is not refined. */
 int32_t rdr_refine_levels(const rdr_sweep *sweep);
-
-/** Interpolates the missing points of one level whose coarser neighbours agree on every constraint.
- *  Those that stay missing need simulating before the next level.
- *  @param missing  Room for all points, or NULL. */
-rdr_status rdr_refine_level(rdr_sweep *sweep, int32_t level, size_t *missing, size_t *missing_count,
-                            rdr_error *err);
-/** Interpolates all that the finished points allow. */
+size_t rdr_refine_passes(const rdr_sweep *sweep);
+/** Interpolates what it can of one pass's points, once those of the earlier passes are done.
+ *  @param missing  Unless NULL, gets the others that are not done; it has room for all points. */
+rdr_status rdr_refine_pass(rdr_sweep *sweep, size_t pass, size_t *missing, size_t *missing_count,
+                           rdr_error *err);
+/** Interpolates all that it can, in a sweep that has been read back. */
 rdr_status rdr_refine_all(rdr_sweep *sweep, rdr_error *err);
 
 #endif
