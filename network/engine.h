@@ -71,9 +71,14 @@ static inline uint32_t rdr_queues_per_link(const rdr_fabric *fabric) {
     return (uint32_t)(fabric->channels * fabric->classes);
 }
 
+static inline uint32_t rdr_queue_in_link(const rdr_fabric *fabric, const rdr_round *round,
+                                         rdr_hop hop) {
+    return round->priority_class * (uint32_t)fabric->channels + hop.channel;
+}
+
 static inline uint32_t rdr_queue_of(const rdr_fabric *fabric, const rdr_round *round, rdr_hop hop) {
     return (uint32_t)round->traffic.links[hop.link] * rdr_queues_per_link(fabric) +
-           round->priority_class * (uint32_t)fabric->channels + hop.channel;
+           rdr_queue_in_link(fabric, round, hop);
 }
 
 #endif

@@ -9,11 +9,37 @@
 #include <stdlib.h>
 #include <string.h>
 
+static rdr_fluid_link *create_link(const rdr_fluid *engine, int32_t index) {
+    const rdr_fabric *fabric = engine->states->fabric;
+    const rdr_link_limits *limits = &fabric->limits[index];
+    const rdr_time latency = fabric->info.links[index].latency;
+    const uint32_t count = engine->solver.buffers_per_link;
+    /* Too little credit for a round trip slows the link. */
+    const double trip_ticks =
+        2 * (double)latency + engine->solver.packet_bytes * limits->ticks_per_byte;
+    const double rate = MIN(1 / limits->ticks_per_byte, (double)limits->credit_bytes / trip_ticks);
+    rdr_fluid_link *link = g_malloc(sizeof *link + count * sizeof *link->buffers);
+    *link = (rdr_fluid_link){.bytes_per_tick = engine->states->shares[index] * rate,
+                             .full_bytes_per_tick = rate,
+                             .sent_bytes = &engine->states->sent_bytes[index],
+                             .latency = latency,
+                             .level = INFINITY};
+    for (uint32_t i = 0; i < count; i++)
+        link->buffers[i] = (rdr_fluid_buffer){.link = link,
+                                              .size_bytes = (double)limits->credit_bytes,
+                                              .priority_class = i / (uint32_t)fabric->channels};
+    return link;
+}
+
+static rdr_fluid_buffer *buffer_of(const rdr_fluid *engine, const rdr_round *round, rdr_hop hop) {
+    return &engine->links[round->traffic.links[hop.link]]
+                ->buffers[rdr_queue_in_link(engine->states->fabric, round, hop)];
+}
+
 static void lay_flow(rdr_fluid *engine, rdr_fluid_round *round, uint32_t index,
                      rdr_fluid_hop *hops) {
     const rdr_weighted_flow *given = &round->layout->flows[index];
     rdr_fluid_bundle *bundle = given->bundle ? &round->bundles[given->bundle - 1] : NULL;
-    const int32_t *links = round->round->traffic.links;
     rdr_fluid_flow *flow = &round->flows[index];
     *flow = (rdr_fluid_flow){.hops = hops,
                              .end = hops + given->hop_count,
@@ -22,11 +48,11 @@ static void lay_flow(rdr_fluid *engine, rdr_fluid_round *round, uint32_t index,
                              .bytes = given->bytes,
                              .open_outlets = bundle ? bundle->layout->outlet_count : 0};
     for (uint32_t i = 0; i < given->hop_count; i++) {
-        const uint32_t queue = rdr_queue_of(engine->states->fabric, round->round, given->hops[i]);
+        rdr_fluid_buffer *buffer = buffer_of(engine, round->round, given->hops[i]);
         hops[i] = (rdr_fluid_hop){.queued_bytes = i == 0 ? flow->bytes : 0,
                                   .weight = given->weight,
-                                  .link = &engine->links[links[given->hops[i].link]],
-                                  .buffer = &engine->buffers[queue],
+                                  .link = buffer->link,
+                                  .buffer = buffer,
                                   .flow = flow,
                                   .first = i == 0,
                                   .last = i == given->hop_count - 1};
@@ -36,19 +62,18 @@ static void lay_flow(rdr_fluid *engine, rdr_fluid_round *round, uint32_t index,
 
 static rdr_pointers *bundles_at(const rdr_fluid_bundle *bundle, uint32_t outlet_link) {
     const int32_t *links = bundle->round->round->traffic.links;
-    return &bundle->all_links[links[bundle->layout->links[outlet_link].link]].bundles;
+    return &bundle->all_links[links[bundle->layout->links[outlet_link].link]]->bundles;
 }
 
 static void lay_bundle(rdr_fluid *engine, rdr_fluid_round *round, uint32_t index,
                        rdr_fluid_outlet *outlets) {
     const rdr_bundle *layout = &round->layout->bundles[index];
-    const uint32_t queue = rdr_queue_of(engine->states->fabric, round->round, layout->slow_hop);
     rdr_fluid_bundle *bundle = &round->bundles[index];
     *bundle =
         (rdr_fluid_bundle){.layout = layout,
                            .round = round,
                            .all_links = engine->links,
-                           .buffer = &engine->buffers[queue],
+                           .buffer = buffer_of(engine, round->round, layout->slow_hop),
                            .outlets = memset(outlets, 0, layout->outlet_count * sizeof *outlets)};
     for (uint32_t i = 0; i < layout->link_count; i++)
         rdr_pointers_add(bundles_at(bundle, i), bundle);
@@ -56,6 +81,10 @@ static void lay_bundle(rdr_fluid *engine, rdr_fluid_round *round, uint32_t index
 }
 
 static rdr_status open_round(rdr_fluid *engine, rdr_round *given, rdr_error *err) {
+    for (uint32_t i = 0; i < given->traffic.shape->link_count; i++) {
+        const int32_t index = given->traffic.links[i];
+        if (!engine->links[index]) engine->links[index] = create_link(engine, index);
+    }
     rdr_time start = 0;
     const double expected_ticks = rdr_expect_ticks(engine, given, &start);
     if (start > engine->now)
@@ -208,7 +237,9 @@ static int64_t count_barely_caught(const rdr_pointers *hops) {
 static rdr_status set_share(void *self, int32_t index, double share, rdr_time now, rdr_error *err) {
     (void)now;
     rdr_fluid *engine = self;
-    rdr_fluid_link *link = &engine->links[index];
+    rdr_fluid_link *link = engine->links[index];
+    engine->states->shares[index] = share;
+    if (!link) return RDR_OK;
     const bool was_stalled = link->bytes_per_tick == 0;
     if (link->partition) rdr_partition_dissolve(engine, link->partition);
     for (uint32_t i = 0; i < link->bundles.count; i++) {
@@ -222,7 +253,6 @@ static rdr_status set_share(void *self, int32_t index, double share, rdr_time no
         rdr_catch_flights(engine, link);
         engine->states->totals.flows_barely_caught += count_barely_caught(&link->moving);
     }
-    engine->states->shares[index] = share;
     link->bytes_per_tick = share * link->full_bytes_per_tick;
     for (uint32_t i = 0; was_stalled != (share == 0) && i < link->parked.count; i++)
         rdr_flow_note_stalled(engine, ((rdr_fluid_hop *)link->parked.items[i])->flow);
@@ -231,7 +261,8 @@ static rdr_status set_share(void *self, int32_t index, double share, rdr_time no
 }
 
 static bool has_queue(const void *self, int32_t index) {
-    const rdr_fluid_link *link = &((const rdr_fluid *)self)->links[index];
+    const rdr_fluid_link *link = ((const rdr_fluid *)self)->links[index];
+    if (!link) return false;
     for (uint32_t i = 0; i < link->moving.count; i++) {
         const rdr_fluid_hop *hop = link->moving.items[i];
         if (hop->queued_bytes > 0 || (!hop->first && hop[-1].step_bytes > 0)) return true;
@@ -245,7 +276,8 @@ static bool has_queue(const void *self, int32_t index) {
 
 static bool is_clear(const void *self, int32_t index) {
     const rdr_fluid *engine = self;
-    const rdr_fluid_link *link = &engine->links[index];
+    const rdr_fluid_link *link = engine->links[index];
+    if (!link) return true;
     for (uint32_t i = 0; i < engine->solver.buffers_per_link; i++)
         if (fabs(link->buffers[i].parked_bytes) > 1e-3 * link->buffers[i].size_bytes) return false;
     return link->moving.count + link->parked.count == 0;
@@ -254,9 +286,12 @@ static bool is_clear(const void *self, int32_t index) {
 static void destroy(void *self) {
     rdr_fluid *engine = self;
     for (int32_t i = 0; engine->links && i < engine->states->fabric->info.link_count; i++) {
-        g_free(engine->links[i].moving.items);
-        g_free(engine->links[i].parked.items);
-        g_free(engine->links[i].bundles.items);
+        rdr_fluid_link *link = engine->links[i];
+        if (!link) continue;
+        g_free(link->moving.items);
+        g_free(link->parked.items);
+        g_free(link->bundles.items);
+        g_free(link);
     }
     for (uint32_t i = 0; i < engine->partitions.count; i++) {
         rdr_partition *partition = engine->partitions.items[i];
@@ -278,30 +313,8 @@ static void destroy(void *self) {
     rdr_queue_clear(&engine->expiries);
     rdr_queue_clear(&engine->starts);
     rdr_queue_clear(&engine->deliveries);
-    rdr_arena_clear(&engine->arena);
+    free((void *)engine->links);
     free(engine);
-}
-
-static void set_up_link(rdr_fluid *engine, int32_t index) {
-    const rdr_fabric *fabric = engine->states->fabric;
-    const rdr_link_limits *limits = &fabric->limits[index];
-    const rdr_time latency = fabric->info.links[index].latency;
-    const uint32_t count = engine->solver.buffers_per_link;
-    /* Too little credit for a round trip slows the link. */
-    const double trip_ticks =
-        2 * (double)latency + engine->solver.packet_bytes * limits->ticks_per_byte;
-    const double rate = MIN(1 / limits->ticks_per_byte, (double)limits->credit_bytes / trip_ticks);
-    rdr_fluid_link *link = &engine->links[index];
-    *link = (rdr_fluid_link){.bytes_per_tick = rate,
-                             .full_bytes_per_tick = rate,
-                             .sent_bytes = &engine->states->sent_bytes[index],
-                             .buffers = &engine->buffers[(size_t)index * count],
-                             .latency = latency,
-                             .level = INFINITY};
-    for (uint32_t i = 0; i < count; i++)
-        link->buffers[i] = (rdr_fluid_buffer){.link = link,
-                                              .size_bytes = (double)limits->credit_bytes,
-                                              .priority_class = i / (uint32_t)fabric->channels};
 }
 
 static void *create(rdr_link_states *states) {
@@ -314,16 +327,10 @@ static void *create(rdr_link_states *states) {
         (rdr_rate_solver){.classes = (uint32_t)fabric->classes,
                           .buffers_per_link = rdr_queues_per_link(fabric),
                           .packet_bytes = (double)(fabric->payload_bytes + fabric->header_bytes)};
-    engine->links = RDR_NEW(&engine->arena, rdr_fluid_link, count);
-    engine->buffers =
-        RDR_NEW(&engine->arena, rdr_fluid_buffer, count * rdr_queues_per_link(fabric));
-    if (engine->arena.failed) {
-        destroy(engine);
-        return NULL;
-    }
-    for (int32_t i = 0; i < fabric->info.link_count; i++)
-        set_up_link(engine, i);
-    return engine;
+    engine->links = (rdr_fluid_link **)calloc(count + 1, sizeof(rdr_fluid_link *));
+    if (engine->links) return engine;
+    destroy(engine);
+    return NULL;
 }
 
 const rdr_engine_ops rdr_fluid_engine = {create,  destroy,   start,   set_share,

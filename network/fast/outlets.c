@@ -7,7 +7,7 @@
 #include "network/fast/state.h"
 
 static rdr_fluid_link *link_of(const rdr_fluid_bundle *bundle, uint32_t index) {
-    return &bundle->all_links[bundle->round->round->traffic.links[index]];
+    return bundle->all_links[bundle->round->round->traffic.links[index]];
 }
 
 /* The outlets that a sender still has data for. */

@@ -75,7 +75,7 @@ double rdr_expect_ticks(const rdr_fluid *engine, const rdr_round *round, rdr_tim
     double ticks = 0;
     rdr_time held_until = engine->now;
     for (uint32_t i = 0; i < shape->link_count; i++) {
-        const rdr_fluid_link *link = &engine->links[round->traffic.links[i]];
+        const rdr_fluid_link *link = engine->links[round->traffic.links[i]];
         const double crowding = 1 + (double)link->moving.count / shape->link_flows[i];
         ticks = MAX(ticks, crowding * (double)shape->link_bytes[i] / link->full_bytes_per_tick);
         if (link->partition) held_until = rdr_later(held_until, link->partition->held_until);

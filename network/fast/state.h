@@ -52,18 +52,17 @@ typedef struct {
     bool first, last;
 } rdr_fluid_hop;
 
-/** Its fields are in order of use, so that a solve touches two cache lines. */
 struct rdr_fluid_link {
     rdr_pointers moving;      /**< The hops of the flows that are not parked. */
     rdr_partition *partition; /**< Of its moving flows; NULL while their rates are to be found. */
     double bytes_per_tick, full_bytes_per_tick;
     double *sent_bytes;
-    rdr_fluid_buffer *buffers;
     rdr_time latency;
     /* For the step in hand. */
     double room_bytes, demand_bytes, flows, level;
     rdr_pointers parked;  /**< The hops of parked flows that have data here. */
     rdr_pointers bundles; /**< Whose outlets take this link. */
+    rdr_fluid_buffer buffers[];
 };
 
 /** Whether the step in hand uses up its time. */
@@ -81,8 +80,8 @@ typedef struct {
 typedef struct {
     const rdr_bundle *layout;
     rdr_fluid_round *round;
-    rdr_fluid_link *all_links; /**< The engine's. */
-    rdr_fluid_buffer *buffer;  /**< Of its slow link. */
+    rdr_fluid_link *const *all_links; /**< The engine's. */
+    rdr_fluid_buffer *buffer;         /**< Of its slow link. */
     rdr_fluid_outlet *outlets;
     uint32_t stalled_outlets;
     bool in_review;
@@ -160,10 +159,9 @@ typedef struct {
 } rdr_flight;
 
 typedef struct {
-    rdr_arena arena;
     rdr_link_states *states;
-    rdr_fluid_link *links;
-    rdr_fluid_buffer *buffers;
+    /** NULL until a link is first used. Between many wafers, most gateways never are. */
+    rdr_fluid_link **links;
     rdr_rate_solver solver;
     rdr_time now;
     rdr_pointers unsolved;       /**< Moving flows that are in no partition. */
