@@ -81,18 +81,21 @@ static void check_buffer(rdr_rate_solver *solver, rdr_fluid_buffer *buffer, doub
             continue;
         }
         const double in = hop->step_bytes, out = hop[1].step_bytes;
-        gain += hop->weight * (MIN(level, in) - MIN(level, out));
-        filling += out <= level && in > level ? hop->weight : 0;
-        if (out > level && out < in) next = MIN(next, out);
-        holds_data |= out <= level && hop[1].queued_bytes + in > out;
+        const bool is_held = out <= level;
+        gain += hop->weight * (rdr_smaller(level, in) - rdr_smaller(out, level));
+        filling += hop->weight * (is_held & (in > level));
+        if (!is_held & (out < in)) next = rdr_smaller(next, out);
+        holds_data |= is_held & (hop[1].queued_bytes + in > out);
     }
     const double room = buffer->size_bytes - buffer->used_bytes - gain;
     if (holds_data && room < 0.5 * solver->packet_bytes) {
         limit_buffer(solver, buffer, level);
-    } else if (filling > 0 || next < INFINITY) {
-        buffer->level = filling > 0 ? MIN(next, level + room / filling) : next;
-        push_limit(solver, (rdr_rate_limit){buffer->level, NULL, buffer});
+        return;
     }
+    buffer->safe_level = level + (room - 0.5 * solver->packet_bytes) / buffer->link->flows;
+    next = rdr_larger(next, buffer->safe_level);
+    buffer->level = filling > 0 ? rdr_smaller(next, level + room / filling) : next;
+    if (buffer->level < INFINITY) push_limit(solver, (rdr_rate_limit){buffer->level, NULL, buffer});
 }
 
 /* Stops a link if it is saturated at this level, and otherwise notes when it may be. Limits set
@@ -105,7 +108,7 @@ static void check_link(rdr_rate_solver *solver, rdr_fluid_link *link, uint32_t p
         if (solver->classes > 1 && hop->buffer->priority_class != priority_class) continue;
         sent += hop->weight * MIN(level, hop->step_bytes);
         wanted += hop->weight * hop->step_bytes;
-        rising += hop->step_bytes > level ? hop->weight : 0;
+        rising += hop->weight * (hop->step_bytes > level);
     }
     if (rising == 0 || wanted <= link->room_bytes) return;
     const double full_at = level + (link->room_bytes - sent) / rising;
@@ -123,11 +126,18 @@ static void check_link(rdr_rate_solver *solver, rdr_fluid_link *link, uint32_t p
     }
 }
 
+/* Without its safe level, a buffer would be summed anew for each limit downstream. */
 static void resolve_doubts(rdr_rate_solver *solver, double level) {
     while (solver->in_doubt.count > 0) {
         rdr_fluid_buffer *buffer = solver->in_doubt.items[--solver->in_doubt.count];
         buffer->in_doubt = false;
-        if (!buffer->limited) check_buffer(solver, buffer, level);
+        if (buffer->limited) continue;
+        if (level >= buffer->safe_level) {
+            check_buffer(solver, buffer, level);
+        } else if (buffer->level > buffer->safe_level) {
+            buffer->level = buffer->safe_level;
+            push_limit(solver, (rdr_rate_limit){buffer->level, NULL, buffer});
+        }
     }
 }
 
@@ -199,7 +209,7 @@ static void begin_step(rdr_rate_solver *solver, rdr_partition *partition) {
             has_parked |= rdr_buffer_is_blocked(solver, buffer);
             buffer->limited = false;
             buffer->used_bytes = buffer->parked_bytes;
-            buffer->gain_bytes = 0;
+            buffer->gain_bytes = buffer->safe_level = 0;
             buffer->level = INFINITY;
         }
     }

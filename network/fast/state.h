@@ -38,6 +38,7 @@ typedef struct {
     bool limited, in_doubt;
     double used_bytes, gain_bytes;
     double level; /**< The most that one flow may send into it; or the least at which it fills. */
+    double safe_level; /**< Below this it cannot be full, whatever limits are set meanwhile. */
 } rdr_fluid_buffer;
 
 /** A flow at one link of its route. The next hop of the flow is the next in memory. */
