@@ -15,9 +15,8 @@ static char *text_in(const char *folder, const char *name) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     char *text = NULL;
     struct stat info;
-    if (stat(path, &info) == 0 && S_ISREG(info.st_mode) && info.st_size < 1 << 28)
-        g_file_get_contents(path, &text, NULL, NULL);
-    return text;
+    const bool is_plain = stat(path, &info) == 0 && S_ISREG(info.st_mode) && info.st_size < 1 << 28;
+    return is_plain && g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
 }
 
 static json_t *json_in(const char *folder, const char *name) {
