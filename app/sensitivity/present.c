@@ -9,7 +9,8 @@ enum { MOST_TO_MEASURE = 4 };
 /* An input that moves no answer by this share is not worth measuring. */
 static const double WORTH_MEASURING = 0.05;
 
-/* The median of the samples, and their 5th and 95th percentiles. */
+/* The median of the samples, and a band that holds nine in ten of further ones: a new draw passes
+ * the k-th greatest of n with the chance k / (n + 1). */
 static rdr_estimate band_of(rdr_sensitivity *study, size_t answer) {
     double *values = RDR_NEW(&study->arena, double, study->sample_count);
     size_t count = 0;
@@ -19,7 +20,7 @@ static rdr_estimate band_of(rdr_sensitivity *study, size_t answer) {
     }
     if (count == 0) return rdr_exactly(NAN);
     gsl_sort(values, 1, count);
-    const size_t tail = count / 20;
+    const size_t tail = count < 19 ? 0 : (count + 1) / 20 - 1;
     return (rdr_estimate){values[count / 2], values[tail], values[count - 1 - tail]};
 }
 
@@ -139,7 +140,12 @@ rdr_status rdr_sensitivity_present(rdr_sensitivity *study, rdr_error *err) {
     }
     tabulate_inputs(study, order);
     tabulate_bands(study, bands);
-    const char *first = tabulate_advice(study, order);
+    const char *first = tabulate_advice(study, order), *effect = " matters most.";
+    const rdr_ranked_input *by_slowdown = rdr_rank_inputs(study, RDR_ANSWER_SLOWDOWN);
+    if (first && by_slowdown && by_slowdown->is_real && by_slowdown->swing > WORTH_MEASURING) {
+        first = rdr_key_label(by_slowdown->effect->range->key);
+        effect = " moves the slowdown most.";
+    }
     const size_t told = rdr_answer_count(study) == RDR_ANSWERS ? RDR_ANSWER_LIFE : RDR_ANSWER_RATE;
     const char *together =
         isnan(bands[0].value)
@@ -155,7 +161,6 @@ rdr_status rdr_sensitivity_present(rdr_sensitivity *study, rdr_error *err) {
     rdr_result_headline(session->result, "As given, %s has a slowdown of %s.%s%s%s%s",
                         rdr_name_iteration(session).text,
                         rdr_format_estimate(study->given.answers[0], RDR_DIM_NONE, "95%: ").text,
-                        together, first ? " " : "", first ? first : "",
-                        first ? " matters most." : "");
+                        together, first ? " " : "", first ? first : "", first ? effect : "");
     return RDR_OK;
 }

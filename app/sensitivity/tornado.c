@@ -14,7 +14,7 @@ typedef struct {
 } scale;
 
 /* As shares of the bars' reach. An input whose bars are all slight has one label for both. */
-static const double MARGIN = 0.5, LETTER_WIDTH = 0.02, SLIGHT = 0.05;
+static const double MARGIN = 0.5, LETTER_WIDTH = 0.022, SLIGHT = 0.05;
 
 static double along(const scale *axis, double value) {
     const double shown = rdr_answers[axis->answer].per_si * value;
@@ -37,6 +37,7 @@ static double width_of(const scale *axis) {
 /* One end of an input's range, along the axis. */
 typedef struct {
     bool is_drawn, is_endless;
+    bool is_passed; /* by the other end's bar, which leaves no room for a label beyond it */
     double at, y;
     rdr_range known; /* its interval, which may run to the panel's edge */
 } bar;
@@ -58,12 +59,12 @@ static bar place_bar(const scale *axis, const rdr_input_effect *effect, size_t e
                               : (rdr_range){at, at}};
 }
 
-/* Beyond the bar and its interval, or on their other side if the interval takes the room. */
+/* Beyond the bar and its interval, or on their other side if that has no room. */
 static void label_bar(const scale *axis, rdr_panel *panel, bar of, const char *text) {
     if (!text) return;
     const double offset = (double)(strlen(text) + 2) * LETTER_WIDTH * width_of(axis) / 2;
     const bool is_left = of.known.high > axis->reach.high ||
-                         (of.at < axis->given && of.known.low >= axis->reach.low);
+                         ((of.at < axis->given) != of.is_passed && of.known.low >= axis->reach.low);
     const double at = is_left ? fmin(of.known.low, axis->given) - offset
                               : fmax(of.known.high, axis->given) + offset;
     rdr_panel_text(panel, text, shown_at(axis, at), of.y);
@@ -82,7 +83,9 @@ static void annotate(rdr_sensitivity *study, const scale *axis, rdr_panel *panel
                                 fmax(bars[0].known.high, bars[1].known.high)}};
     if (are_slight) label_bar(axis, panel, both, rdr_range_text(study, effect->range));
     for (size_t end = 0; end < RDR_ENDS; end++) {
-        const bar own = bars[end];
+        bar own = bars[end];
+        const double other = bars[!end].is_drawn ? bars[!end].at : own.at;
+        own.is_passed = own.at < axis->given ? other < own.at : other > own.at;
         const rdr_span line = {shown_at(axis, own.known.low), own.y, shown_at(axis, own.known.high),
                                own.y};
         if (own.is_drawn && line.x0 < line.x1)
@@ -119,7 +122,7 @@ void rdr_plot_tornado(rdr_sensitivity *study, size_t answer, rdr_estimate band) 
     static const char *const names[RDR_ANSWERS] = {"tornado-slowdown", "tornado-rate",
                                                    "tornado-life"};
     const rdr_ranked_input *order = rdr_rank_inputs(study, answer);
-    scale axis = {.answer = answer, .log = answer == RDR_ANSWER_LIFE};
+    scale axis = {.answer = answer, .log = answer != RDR_ANSWER_RATE};
     axis.given = axis.reach.low = axis.reach.high =
         along(&axis, study->given.answers[answer].value);
     reach_to(&axis, band.low);
