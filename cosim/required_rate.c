@@ -68,9 +68,7 @@ static rdr_status judge_stretch(search *self, rdr_error *err) {
     const rdr_thermal_info *package = rdr_thermal_describe(heat->thermal);
     for (int32_t probe = 0; probe < package->probe_count; probe++) {
         const rdr_probe_history temperature = rdr_history_probe(self->stretch, probe);
-        if (package->probes[probe].gpu >= 0)
-            RDR_TRY(
-                rdr_required_rate(heat->photonics, &temperature, false, &self->rate_k_per_s, err));
+        RDR_TRY(rdr_required_rate(heat->photonics, &temperature, false, &self->rate_k_per_s, err));
     }
     rdr_history_free(self->stretch);
     self->stretch = self->next;
@@ -82,10 +80,11 @@ static rdr_status judge_stretch(search *self, rdr_error *err) {
 static rdr_status add_piece(void *context, int32_t probe, const rdr_curve *curve, rdr_time until,
                             rdr_error *err) {
     search *self = context;
-    const int32_t probes = rdr_thermal_describe(self->def->hardware.heat.thermal)->probe_count;
+    const rdr_thermal_info *package = rdr_thermal_describe(self->def->hardware.heat.thermal);
+    if (package->probes[probe].gpu < 0) return RDR_OK;
     if (self->pieces == STRETCH_PIECES) RDR_TRY(judge_stretch(self, err));
     if (self->pieces++ == STRETCH_PIECES - OVERLAP_PIECES)
-        RDR_TRY(rdr_history_create(probes, &self->next, err));
+        RDR_TRY(rdr_history_create(package->probe_count, &self->next, err));
     if (self->next)
         RDR_TRY(rdr_history_sink(self->next).piece(self->next, probe, curve, until, err));
     return rdr_history_sink(self->stretch).piece(self->stretch, probe, curve, until, err);

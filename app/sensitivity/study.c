@@ -35,6 +35,7 @@ static rdr_status measure(rdr_trial *trial, rdr_wear_study *wear, rdr_variation 
     rdr_session *session = &trial->session;
     rdr_simulation *simulation = &trial->simulation;
     simulation->skips_probes = !run->has_intervals;
+    simulation->skips_extremes = true;
     RDR_TRY(rdr_wear_study_start(session, simulation, wear, err));
     RDR_TRY(rdr_simulation_run(session, simulation, err));
     RDR_TRY(rdr_wear_study_finish(session, simulation, wear, err));

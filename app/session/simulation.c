@@ -46,7 +46,8 @@ static rdr_run_def define_run(const rdr_session *session, const rdr_simulation *
                          .draws = {.replica = simulation->has_fresh_draws ? RDR_DRAWS_PER_RUN : 0,
                                    .are_usual = !simulation->staged},
                          .length = length,
-                         .recording.interval = rdr_session_output_interval(session),
+                         .recording = {.interval = rdr_session_output_interval(session),
+                                       .skips_extremes = simulation->skips_extremes},
                          .progress = session->options.progress,
                          .threads = useful_threads(session)};
 }

@@ -23,6 +23,7 @@ typedef struct {
     rdr_listener listeners[RDR_MOST_REPLICAS]; /**< They follow each replica's temperatures. */
     bool has_fresh_draws;                      /**< It shares none with an ordinary run. */
     bool skips_probes;                         /**< Its intervals will not be used. */
+    bool skips_extremes; /**< The extremes of its temperatures will not be used. */
 
     rdr_run run; /**< The first replica, with the timelines and the totals. */
     rdr_replicas replicas;
