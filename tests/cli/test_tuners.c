@@ -17,8 +17,8 @@ static void every_tuner_runs_in_both_couplings(void **state) {
         SIMULATE(SHORT_RUN, "--set", text_of("photonics.tuner.kind=%s", tuner.kind), "--set",
                  i % 2 ? "simulation.coupling=staged" : "simulation.coupling=closed", "--set",
                  "photonics.tuner.ferroelectric.range=3 nm", "--set",
-                 "photonics.tuner.transfer_function={domain: z, numerator: [1, 0], "
-                 "denominator: [1, -1]}");
+                 ("photonics.tuner.transfer_function={domain: z, numerator: [1, 0], "
+                  "denominator: [1, -1]}"));
         ASSERT(summary_number("iteration.slowdown") >= 1 &&
                summary_number("stalls.lock_losses") == 0);
         // The drift reaches 0.42 K/ms, which only the default slew rate cannot follow.
