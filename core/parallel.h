@@ -11,7 +11,8 @@
 typedef rdr_status (*rdr_work_item)(void *context, size_t index, rdr_error *err);
 
 /** Calls `item` for each index below `count`, in the C locale, and returns the failure of the
- * lowest index. Threads without an item run the OpenMP tasks that the others make. */
+ * lowest index. Threads without an item run the OpenMP tasks that the others make. Within a team of
+ * threads the items are such tasks, so the last point of a sweep gets the idle threads. */
 rdr_status rdr_run_parallel(size_t count, int32_t threads, rdr_work_item item, void *context,
                             rdr_error *err);
 

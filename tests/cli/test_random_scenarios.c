@@ -3,6 +3,8 @@
 #include "tests/cli/program.h"
 
 enum { USUAL_SCENARIOS = 12 };
+/* The search for rare stalls would triple the time of checks that do not depend on it. */
+#define TOO_SHORT_TO_PROBE "--set", "simulation.iterations=2"
 
 static const char *one_of(rdr_rng *rng, const char *const *options, size_t count) {
     return options[rdr_rng_integer(rng, 0, (int64_t)count - 1)];
@@ -64,15 +66,15 @@ static void check_scenario(const char *text) {
                    file_text(text_of("%s/%s", again, files[i]))) != 0)
             FAIL("%s differs when run again:\n%s", files[i], text);
 
-    SIMULATE("run", path);
+    SIMULATE("run", path, TOO_SHORT_TO_PROBE);
     const double makespan_s = summary_number("network.makespan_s"),
                  blocked_s = summary_number("iteration.blocked_s");
-    SIMULATE("run", path, "--set", "network.memoise=false", "--set",
+    SIMULATE("run", path, TOO_SHORT_TO_PROBE, "--set", "network.memoise=false", "--set",
              "simulation.share_twins=false");
     ASSERT_NEAR(text, summary_number("network.makespan_s"), makespan_s, 0);
     ASSERT_NEAR(text, summary_number("iteration.blocked_s"), blocked_s, 0);
 
-    SIMULATE("run", path, "--set", "photonics.tuner.kind=ideal", "--set",
+    SIMULATE("run", path, TOO_SHORT_TO_PROBE, "--set", "photonics.tuner.kind=ideal", "--set",
              "photonics.stall.mode=whole");
     ASSERT_NEAR(text, summary_number("iteration.slowdown"), 1, 1e-9);
 }
