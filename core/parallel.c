@@ -31,9 +31,11 @@ rdr_status rdr_run_parallel(size_t count, int32_t threads, rdr_work_item item, v
                             rdr_error *err) {
     batch work = {item, context, count, RDR_OK, err};
     if (omp_get_num_threads() > 1) {
-#pragma omp taskloop grainsize(1) shared(work)
-        for (size_t index = 0; index < count; index++)
+#pragma omp taskgroup
+        for (size_t index = 0; index < count; index++) {
+#pragma omp task shared(work) firstprivate(index)
             run_item(&work, index);
+        }
     } else {
 #pragma omp parallel for schedule(dynamic) num_threads(threads > 1 ? threads : 1)
         for (size_t index = 0; index < count; index++)
