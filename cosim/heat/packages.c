@@ -1,4 +1,5 @@
 /* Advances the packages in order of time, and passes on what their ring banks do. */
+#include "core/parallel.h"
 #include "cosim/heat/neighbours.h"
 #include "cosim/heat/packages_private.h"
 
@@ -98,31 +99,25 @@ static rdr_status advance_sets(const rdr_packages *all, int32_t first, int32_t e
     return RDR_OK;
 }
 
-/* Tasks, unlike a parallel loop, never wait for a thread that is busy elsewhere. */
-static rdr_status advance_on_threads(rdr_packages *all, int32_t count, rdr_time now,
+typedef struct {
+    const rdr_packages *all;
+    int32_t count, per_batch;
+    rdr_time now;
+} due_sets;
+
+static rdr_status advance_batch(void *context, size_t index, rdr_error *err) {
+    const due_sets *due = context;
+    const int32_t first = (int32_t)index * due->per_batch, end = first + due->per_batch;
+    return advance_sets(due->all, first, end < due->count ? end : due->count, due->now, err);
+}
+
+/* Within a team the batches are tasks, which never wait for a thread that is busy elsewhere. */
+static rdr_status advance_on_threads(const rdr_packages *all, int32_t count, rdr_time now,
                                      rdr_error *err) {
-    rdr_status status = RDR_OK;
-    const int32_t threads = omp_get_num_threads(),
-                  batch = (count + 2 * threads - 1) / (2 * threads);
-    int32_t failed = count;
-#pragma omp taskgroup
-    for (int32_t first = 0; first < count; first += batch) {
-#pragma omp task default(shared) firstprivate(first)
-        {
-            rdr_error own;
-            const rdr_status outcome =
-                advance_sets(all, first, first + batch < count ? first + batch : count, now, &own);
-            if (outcome != RDR_OK) {
-#pragma omp critical(rdr_packages_failure)
-                if (first < failed) {
-                    failed = first;
-                    status = outcome;
-                    *err = own;
-                }
-            }
-        }
-    }
-    return status;
+    const int32_t threads = omp_get_num_threads();
+    due_sets due = {all, count, (count + 2 * threads - 1) / (2 * threads), now};
+    const int32_t batches = (count + due.per_batch - 1) / due.per_batch;
+    return rdr_run_parallel((size_t)batches, threads, advance_batch, &due, err);
 }
 
 static rdr_status run_instant(rdr_packages *all, rdr_time now, rdr_error *err) {
